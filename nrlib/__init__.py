@@ -1,0 +1,7 @@
+"""How neural models handle mathematics. docs/python.md lists the public names."""
+
+from nrlib.errors import NrlibError
+from nrlib.files import DATA
+from nrlib.intervals import wilson
+
+__all__ = ["DATA", "NrlibError", "wilson"]

@@ -1,0 +1,5 @@
+import sys
+
+from nrlib.cli import main
+
+sys.exit(main())

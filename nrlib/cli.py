@@ -1,0 +1,115 @@
+"""The `nrlib` command. Each subcommand imports what it needs, so that none waits for torch."""
+
+import argparse
+import json
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from nrlib.errors import NrlibError
+from nrlib.runs.job import TIME_LIMIT
+
+
+def _run(args: argparse.Namespace) -> None:
+    from nrlib.runs.job import Job
+    from nrlib.runs.local import run_one
+    from nrlib.runs.notebooks import Notebook
+    from nrlib.runs.results import EXECUTED, RESULT
+
+    notebook = Notebook.find(args.notebook)
+    job = Job.alone(notebook, notebook.check(dict(args.parameter)), args.out, args.time_limit)
+    if job.finished():
+        print(f"{notebook.name} has already finished; delete its folder to run it again.", file=sys.stderr)
+    else:
+        print(f"Running {notebook.name} in {job.folder}", file=sys.stderr)
+        run_one(job)
+    print(f"Notebook: {job.folder / EXECUTED}\nResult:   {job.folder / RESULT}")
+
+
+def _sweep(args: argparse.Namespace) -> None:
+    from nrlib.runs.local import run_many
+    from nrlib.runs.sweeps import read_sweep
+
+    jobs = read_sweep(args.file, args.out, args.time_limit)
+    if failures := run_many(jobs, args.jobs):
+        raise NrlibError(f"{failures} of {len(jobs)} cells failed; the same command tries them again")
+    print(f"Results: {jobs[0].folder.parent}")
+
+
+def _generate(args: argparse.Namespace) -> None:
+    from nrlib.arithmetic import Language, generate, generate_arith
+
+    if args.format == "arith":
+        problems = generate_arith(args.split, args.count, args.seed)
+    else:
+        language = Language(operators=args.operators, split_seed=args.split_seed)
+        problems = generate(int(args.format), args.length, args.split, args.count, args.seed, language)
+    for problem in problems:
+        print(json.dumps({"input": str(problem), "answer": problem.answer}))
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="nrlib", description="How neural models handle mathematics.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    run = commands.add_parser("run", help="run one notebook through papermill", allow_abbrev=False)
+    run.add_argument("notebook", help="a path, a name, or a number such as 02")
+    run.add_argument(
+        "-p", "--parameter", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="set a parameter"
+    )
+    run.set_defaults(command=_run)
+
+    sweep = commands.add_parser("sweep", help="run a notebook for every cell of a grid", allow_abbrev=False)
+    sweep.add_argument("file", type=Path, help="a TOML file with notebook, [parameters] and [grid]")
+    sweep.add_argument("--jobs", type=_positive, default=1, metavar="N", help="cells at once (default: 1)")
+    sweep.set_defaults(command=_sweep)
+
+    for command in (run, sweep):
+        command.add_argument("--out", type=Path, metavar="DIR", help="where to write (default: under runs/)")
+        command.add_argument(
+            "--time-limit", type=_positive, default=TIME_LIMIT, metavar="SECONDS", help="for one run (default: 7 days)"
+        )
+
+    generate = commands.add_parser("generate", help="print problems as JSON Lines", allow_abbrev=False)
+    generate.add_argument("--format", choices=["1", "2", "3", "arith"], default="3", help="(default: 3)")
+    generate.add_argument("--length", type=int, default=2, help="distractors or hops (default: 2)")
+    generate.add_argument("--split", default="train", help="train (default), validation or test")
+    generate.add_argument("--count", type=int, default=10, help="how many problems (default: 10)")
+    generate.add_argument("--seed", type=int, default=0, help="changes the problems, never the split (default: 0)")
+    generate.add_argument("--operators", default="+-", help="some of + - ^ (max) and * (min) (default: +-)")
+    generate.add_argument("--split-seed", type=int, default=42, help="splits the numbers (default: 42, the thesis's)")
+    generate.set_defaults(command=_generate)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` ends the kernels too
+    try:
+        args.command(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (NrlibError, OSError) as error:
+        print(f"nrlib: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("\nnrlib: interrupted; the same command goes on from here", file=sys.stderr)
+        return 130
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    return 0

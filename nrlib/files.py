@@ -1,0 +1,41 @@
+"""Where the bundled notebooks and data are, and how files are read and replaced."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from nrlib.errors import NrlibError
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries both folders inside the package; a checkout has them beside it.
+_ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
+NOTEBOOKS = _ROOT / "notebooks"
+DATA = _ROOT / "data"
+
+
+def read_text(path: Path, limit_mb: int) -> str:
+    """A UTF-8 file's text, with or without a byte order mark, whatever its line ends."""
+    try:
+        if path.stat().st_size > limit_mb * 1_000_000:
+            raise NrlibError(f"{path} is over the limit of {limit_mb} MB for such a file")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise NrlibError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise NrlibError(f"{path} is not UTF-8 (byte {error.start}): save it as UTF-8") from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a file to write, which then takes `path`'s place: a kill leaves the old file or the new one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        yield partial
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
