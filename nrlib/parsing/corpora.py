@@ -1,0 +1,74 @@
+"""Where trees come from: a user's files, the Wikipedia Annotated Corpus, and the bundled math treebank."""
+
+import hashlib
+import re
+import tarfile
+import zlib
+from pathlib import Path
+
+from nrlib.downloads import github_archive
+from nrlib.errors import NrlibError, unknown
+from nrlib.files import DATA, read_text
+from nrlib.parsing.jsonl import read_jsonl
+from nrlib.parsing.knp import read_knp
+from nrlib.parsing.trees import Treebank
+
+WAC_REPOSITORY = "ku-nlp/WikipediaAnnotatedCorpus"
+WAC_COMMIT = "7d87af5ebb4ddb5aca5b6b99f00d66cfa239c570"
+WAC_SHA256 = "d9be7bd577dc9cffbd8aa6a051baf3be799a46ef9fe5090528b14c1611c34820"  # of the files that we read
+_WAC_FILE = re.compile(r"[^/]+/(?:knp/\w+/(\w+\.knp)|id/((?:train|dev|test)\.id))")
+_WAC_SPLITS = {"train": "train.id", "validation": "dev.id", "test": "test.id"}
+
+MAX_FILE_MB = 500
+_READERS = {".knp": read_knp, ".jsonl": read_jsonl}
+
+
+def read_trees(path: Path | str) -> Treebank:
+    """The trees of a `.knp` or `.jsonl` file, or of all such files under a folder, in order of name."""
+    path = Path(path).expanduser()
+    if not path.exists():
+        raise NrlibError(f"there is no file or folder {path}")
+    found = sorted(path.rglob("*")) if path.is_dir() else [path]
+    # Hidden files are editors' and Jupyter's copies, which would count sentences twice.
+    shown = [file for file in found if not any(part.startswith(".") for part in file.relative_to(path).parts)]
+    if not (files := [file for file in shown if file.suffix.lower() in _READERS and file.is_file()]):
+        raise NrlibError(f"found no .knp or .jsonl file at {path}")
+    return Treebank(s for file in files for s in _READERS[file.suffix.lower()](read_text(file, MAX_FILE_MB), str(file)))
+
+
+def load_treebank() -> Treebank:
+    """The bundled treebank of exam-style math sentences, which is model-written and model-labelled."""
+    return read_trees(DATA / "treebank")
+
+
+def load_wac(split: str) -> Treebank:
+    """An official split of the Wikipedia Annotated Corpus (Kyoto University, CC BY-SA 4.0), downloaded once."""
+    if split not in _WAC_SPLITS:
+        raise unknown("split", split, _WAC_SPLITS)
+    files = _wac_files(github_archive(WAC_REPOSITORY, WAC_COMMIT, _is_wac))
+    names = [f"{document}.knp" for document in files[_WAC_SPLITS[split]].decode().split()]
+    return Treebank(sentence for name in names for sentence in read_knp(files[name].decode(), name))
+
+
+def _wac_files(archive: Path) -> dict[str, bytes]:
+    """Read straight from the archive: nothing is unpacked, so its paths never touch the disk."""
+    files = {}
+    with tarfile.open(archive) as members:
+        for member in members:
+            if member.isfile() and (name := _WAC_FILE.fullmatch(member.name)) and (file := members.extractfile(member)):
+                files[name[1] or name[2]] = file.read()
+    return files
+
+
+def _digest(files: dict[str, bytes]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(files):
+        digest.update(f"{name} {len(files[name])}\n".encode() + files[name])
+    return digest.hexdigest()
+
+
+def _is_wac(archive: Path) -> bool:
+    try:
+        return _digest(_wac_files(archive)) == WAC_SHA256
+    except (tarfile.TarError, EOFError, OSError, zlib.error):
+        return False

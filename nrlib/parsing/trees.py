@@ -1,0 +1,93 @@
+"""Sentences as trees of bunsetsu (phrases: content words with their particles)."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+
+from nrlib.errors import NrlibError
+from nrlib.parsing.morphemes import PARTICLE, SUFFIX, SYMBOL, Morpheme, analyse
+
+LABELS = ("D", "P", "A", "I")  # dependency, coordination, apposition, partial coordination
+
+
+@dataclass(frozen=True)
+class Bunsetsu:
+    """`head` is the index of the bunsetsu that this one depends on, or -1 for the root."""
+
+    text: str
+    head: int = -1
+    label: str = "D"
+    morphemes: tuple[Morpheme, ...] = field(default=(), compare=False, repr=False)  # analysed unless given
+
+    def __post_init__(self) -> None:
+        if not self.morphemes:
+            object.__setattr__(self, "morphemes", analyse(self.text) or (Morpheme(self.text, SYMBOL),))
+
+    @property
+    def content_word(self) -> int:
+        """The index of its 主辞: the last morpheme that is no symbol, particle or suffix."""
+        return self._last_but(SYMBOL, PARTICLE, SUFFIX)
+
+    @property
+    def form_word(self) -> int:
+        """The index of its 語形: the last morpheme that is no symbol."""
+        return self._last_but(SYMBOL)
+
+    @property
+    def has_formula(self) -> bool:
+        return any(morpheme.is_formula for morpheme in self.morphemes)
+
+    def _last_but(self, *skipped: str) -> int:
+        return max((i for i, morpheme in enumerate(self.morphemes) if morpheme.pos not in skipped), default=0)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    bunsetsu: tuple[Bunsetsu, ...]
+    id: str = ""
+
+    @classmethod
+    def from_chunks(cls, chunks: Iterable[str]) -> "Sentence":
+        """A sentence ready for a parser, with each bunsetsu on the next: the baseline's tree."""
+        texts = list(chunks)
+        if isinstance(chunks, str) or not texts or not all(texts):
+            raise NrlibError("a sentence needs a list of bunsetsu, none of them empty")
+        return cls(tuple(Bunsetsu(text, i + 1 if i + 1 < len(texts) else -1) for i, text in enumerate(texts)))
+
+    def __len__(self) -> int:
+        return len(self.bunsetsu)
+
+    @property
+    def text(self) -> str:
+        return "".join(bunsetsu.text for bunsetsu in self.bunsetsu)
+
+    @property
+    def heads(self) -> list[int]:
+        return [bunsetsu.head for bunsetsu in self.bunsetsu]
+
+    @property
+    def morphemes(self) -> list[Morpheme]:
+        return [morpheme for bunsetsu in self.bunsetsu for morpheme in bunsetsu.morphemes]
+
+    @property
+    def is_tree(self) -> bool:
+        """Every arc points right, and the last bunsetsu is the only root."""
+        heads = self.heads
+        return heads[-1:] == [-1] and all(i < head < len(heads) for i, head in enumerate(heads[:-1]))
+
+    @property
+    def has_crossing(self) -> bool:
+        return any(j < first < second for (_, first), (j, second) in combinations(enumerate(self.heads), 2))
+
+    def with_arcs(self, heads: Sequence[int], labels: Sequence[str]) -> "Sentence":
+        arcs = zip(self.bunsetsu, heads, labels, strict=True)
+        return replace(self, bunsetsu=tuple(replace(b, head=head, label=label) for b, head, label in arcs))
+
+
+class Treebank(list[Sentence]):
+    """The valid trees among some sentences; `skipped` counts the rest."""
+
+    def __init__(self, sentences: Iterable[Sentence] = ()) -> None:
+        given = list(sentences)
+        super().__init__(sentence for sentence in given if sentence.is_tree)
+        self.skipped = len(given) - len(self)
