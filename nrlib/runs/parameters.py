@@ -1,0 +1,85 @@
+"""The types of a notebook's parameters, read from their annotations or defaults."""
+
+import ast
+import json
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from nrlib.errors import NrlibError, unknown
+
+_KINDS = {
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "str": "text",
+    "list": "a list such as [1, 2]",
+    "dict": 'a table such as {"a": 1}',
+}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    default: Any
+    kind: str  # a key of _KINDS; any other accepts every value
+    choices: tuple[Any, ...] = ()  # from Literal[...]
+    item: "Parameter | None" = None  # from list[...]
+
+    def convert(self, given: Any) -> Any:
+        """`given` may be text from the command line, or a value from a sweep file."""
+        value = _decoded(given) if isinstance(given, str) and self.kind != "str" else given
+        if self.kind == "float" and type(value) is int:
+            value = float(value)
+        if self.kind == "int" and type(value) is float and value.is_integer():
+            value = int(value)
+        wrong = self.kind in _KINDS and type(value).__name__ != self.kind
+        if wrong or (isinstance(value, float) and not math.isfinite(value)):
+            raise NrlibError(f"parameter {self.name!r} takes {_KINDS.get(self.kind, 'a number')}, not {given!r}")
+        if self.choices and value not in self.choices:
+            raise unknown(self.name, given, self.choices)
+        return [self.item.convert(part) for part in value] if self.item else value
+
+
+def declared(cell: ast.Module) -> dict[str, Parameter]:
+    """papermill's own reader misses `x: int | None`, and any line with a second `=`."""
+    parameters = {}
+    for statement in cell.body:
+        match statement:
+            case ast.AnnAssign(target=ast.Name(name), annotation=annotation, value=ast.expr() as value):
+                parameters[name] = _annotated(name, _literal(name, value), annotation)
+            case ast.Assign(targets=[ast.Name(name)], value=value):
+                default = _literal(name, value)
+                parameters[name] = Parameter(name, default, type(default).__name__)
+    return parameters
+
+
+def _literal(name: str, value: ast.expr) -> Any:
+    """A computed default would stay stale when papermill changes what it was computed from."""
+    try:
+        return json.loads(json.dumps(ast.literal_eval(value)))  # as result.json will hold it
+    except (ValueError, TypeError):
+        raise ValueError(f"{name} = {ast.unparse(value)}") from None
+
+
+def _annotated(name: str, default: Any, annotation: ast.expr) -> Parameter:
+    match annotation:
+        case ast.BinOp(left=inner, right=ast.Constant(None)) | ast.Subscript(value=ast.Name("Optional"), slice=inner):
+            return _annotated(name, default, inner)
+        case ast.Subscript(value=ast.Name("Literal"), slice=options):
+            choices = ast.literal_eval(options)
+            choices = choices if isinstance(choices, tuple) else (choices,)
+            return Parameter(name, default, type(choices[0]).__name__, choices)
+        case ast.Subscript(value=ast.Name("list"), slice=inner):
+            return Parameter(name, default, "list", item=_annotated(name, None, inner))
+    return Parameter(name, default, ast.unparse(annotation).partition("[")[0])
+
+
+def _decoded(text: str) -> Any:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    for reader in (int, float, json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError):
+            return reader(text)
+    return text

@@ -1,0 +1,67 @@
+"""Reading a sweep file into jobs, one for each cell of its grid."""
+
+import math
+import re
+import tomllib
+from collections import Counter
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from nrlib.errors import NrlibError, unknown
+from nrlib.files import read_text
+from nrlib.runs.job import TIME_LIMIT, Job, digest
+from nrlib.runs.notebooks import Notebook
+
+MAX_CELLS = 100_000
+MAX_SWEEP_MB = 10
+_KEYS = {"notebook": (str, "text in quotes"), "parameters": (dict, "a table"), "grid": (dict, "a table")}
+
+
+def read_sweep(path: Path, out: Path | None = None, time_limit: float = TIME_LIMIT) -> list[Job]:
+    """Every cell, with every value checked, so that a mistake is found before anything runs."""
+    text = read_text(path, MAX_SWEEP_MB)
+    try:
+        sweep = tomllib.loads(text)
+        _check_keys(sweep)
+        notebook = Notebook.find(sweep["notebook"], beside=path.parent)
+        fixed = notebook.check(sweep.get("parameters", {}))
+        cells = _cells(notebook, sweep.get("grid", {}), fixed)
+    except (tomllib.TOMLDecodeError, NrlibError) as error:
+        raise NrlibError(f"{path}: {error}") from None
+    root, names = out or Path("runs") / path.stem, [_folder_name(cell) for cell in cells]
+    alike = Counter(name.lower() for name in names)  # some file systems ignore case
+    names = [f"{n}~{digest(cell)}" if alike[n.lower()] > 1 else n for n, cell in zip(names, cells, strict=True)]
+    return [Job(notebook, fixed | cell, root / name, time_limit) for name, cell in zip(names, cells, strict=True)]
+
+
+def _check_keys(sweep: dict[str, Any]) -> None:
+    for key, value in sweep.items():
+        if key not in _KEYS:
+            raise unknown("key", key, _KEYS)
+        if not isinstance(value, _KEYS[key][0]):
+            raise NrlibError(f"{key} must be {_KEYS[key][1]}")
+    if "notebook" not in sweep:
+        raise NrlibError('it names no notebook: add a first line such as notebook = "02"')
+
+
+def _cells(notebook: Notebook, grid: dict[str, Any], fixed: dict[str, Any]) -> list[dict[str, Any]]:
+    axes = {}
+    for name, values in grid.items():
+        if not isinstance(values, list) or not values:
+            raise NrlibError(f"{name} in [grid] must be a list of values, such as {name} = [1, 2]")
+        if name in fixed:
+            raise NrlibError(f"{name} is in both [parameters] and [grid]")
+        axes[name] = [notebook.check({name: value})[name] for value in values]
+        if len(set(map(repr, axes[name]))) < len(values):
+            raise NrlibError(f"{name} in [grid] lists a value twice")
+    if (count := math.prod(map(len, axes.values()))) > MAX_CELLS:
+        raise NrlibError(f"the grid has {count:,} cells, over the limit of {MAX_CELLS:,}")
+    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+
+
+def _folder_name(cell: dict[str, Any]) -> str:
+    """Readable where it can be. A name that had to be changed gets a digest, to keep it apart from others."""
+    name = ",".join(f"{key}={cell[key]}" for key in sorted(cell)) or "run"
+    safe = re.sub(r"[^A-Za-z0-9_=,.+-]+", "_", name)[:120].rstrip(".")
+    return name if safe == name else f"{safe}~{digest(cell)}"
