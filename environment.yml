@@ -17,6 +17,7 @@ dependencies:
   - pooch>=1.8,<2
   - pytorch>=2.11,<3 # the solver takes a CUDA build only where there is a GPU
   - safetensors>=0.5
+  - scipy>=1.13
   - seaborn>=0.13,<1
   - tqdm>=4.66
   - transformers>=5.17,<6

@@ -2,6 +2,6 @@
 
 from nrlib.errors import NrlibError
 from nrlib.files import DATA
-from nrlib.intervals import wilson
+from nrlib.intervals import Estimate, verdict, wilson
 
-__all__ = ["DATA", "NrlibError", "wilson"]
+__all__ = ["DATA", "Estimate", "NrlibError", "verdict", "wilson"]

@@ -5,8 +5,9 @@ from importlib import import_module
 from typing import Any
 
 
-def lazy_exports(package: str, **modules: str) -> Callable[[str], Any]:
-    """A `__getattr__` for `package`, given the submodule that defines each name."""
+def lazy_exports(package: str, **exports: list[str]) -> Callable[[str], Any]:
+    """A `__getattr__` for `package`, given the names that each submodule defines."""
+    modules = {name: module for module, names in exports.items() for name in names}
 
     def export(name: str) -> Any:
         if name not in modules:

@@ -12,16 +12,15 @@ from torch.nn import functional
 from transformers import AutoConfig, AutoTokenizer, BartConfig, BartForConditionalGeneration, GenerationConfig
 
 from nrlib.arithmetic.language import Problem
+from nrlib.arithmetic.small import SIZES, look_at_neighbours, small_config
 from nrlib.arithmetic.tokens import END, PAD, START, TOKENS, bart_token, decode, encode
 from nrlib.downloads import from_hub
 from nrlib.errors import NrlibError
 from nrlib.files import replacing
 from nrlib.training.checkpoints import read_safetensors
-from nrlib.training.devices import evaluating, in_batches
+from nrlib.training.devices import autocast, evaluating, in_batches
 
 FORMAT_VERSION = 1
-# Sizes built here, not downloaded: width, heads, encoder layers, decoder layers.
-SIZES = {"tiny": (16, 2, 1, 1), "small": (64, 4, 3, 2)}
 _OFFSET = 2  # BART keeps position p in row p + 2
 
 
@@ -76,7 +75,9 @@ class Reasoner(nn.Module):
         if name in SIZES:
             if pretrained:
                 raise NrlibError(f"{name!r} has no published weights: pass pretrained=False")
-            return cls(_config(*SIZES[name]), shift, dropout)._with_sinusoids()
+            model = cls(small_config(name), shift, dropout)
+            look_at_neighbours(model.bart)
+            return model
         config = from_hub(AutoConfig.from_pretrained, name)
         if not isinstance(config, BartConfig):
             raise NrlibError(f"{name!r} is a {config.model_type} model, not a BART")
@@ -101,15 +102,20 @@ class Reasoner(nn.Module):
     def loss(self, problems: Sequence[Problem]) -> Tensor:
         return self.text_loss([(problem, problem.answer) for problem in problems])
 
-    def answer(self, problems: Sequence[Problem | str], max_tokens: int = 8) -> list[str]:
-        """What the model writes for each problem, by greedy decoding."""
+    def answer(
+        self, problems: Sequence[Problem | str], max_tokens: int = 8, *, precision: str = "float32"
+    ) -> list[str]:
+        """What the model writes for each problem, by greedy decoding.
+
+        `precision="auto"` is faster where the hardware has bfloat16, but a close call may then depend on the batch.
+        """
 
         def write(batch: list[list[int]]) -> list[str]:
             inputs = self._pad(batch)
             written = self.bart.generate(inputs, attention_mask=inputs != PAD, max_new_tokens=max_tokens)
             return [decode(row[1:]) for row in written.tolist()]
 
-        with evaluating(self):
+        with evaluating(self), autocast(precision, self):
             return in_batches(write, [encode(problem) for problem in problems], len, batch_size=128)
 
     def accuracy(self, problems: Sequence[Problem]) -> float:
@@ -145,28 +151,6 @@ class Reasoner(nn.Module):
     def _pad(self, rows: list[list[int]]) -> Tensor:
         width = max(map(len, rows))
         return torch.tensor([row + [PAD] * (width - len(row)) for row in rows], device=self.bart.device)
-
-    def _with_sinusoids(self) -> Self:
-        """Start the learned positions as sinusoids, so that a small model finds neighbours under any shift."""
-        for part in (self.bart.model.encoder, self.bart.model.decoder):
-            rows, width = part.embed_positions.weight.shape
-            angles = torch.arange(rows)[:, None] * 200 ** -torch.linspace(0, 1, width // 2) * 1.5
-            part.embed_positions.weight.data = torch.cat([angles.sin(), angles.cos()], 1) * self.bart.config.init_std
-        return self
-
-
-def _config(width: int, heads: int, encoder_layers: int, decoder_layers: int) -> BartConfig:
-    return BartConfig(
-        d_model=width,
-        encoder_layers=encoder_layers,
-        decoder_layers=decoder_layers,
-        encoder_attention_heads=heads,
-        decoder_attention_heads=heads,
-        encoder_ffn_dim=2 * width,
-        decoder_ffn_dim=4 * width,
-        max_position_embeddings=256,
-        init_std=0.6 * width**-0.5,  # BART's 0.02 suits its width of 768; a narrow model stalls with it
-    )
 
 
 def _pruned_weights(name: str) -> dict[str, Tensor]:

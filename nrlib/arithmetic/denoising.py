@@ -1,4 +1,4 @@
-"""BART's text infilling, character by character: the LM stage of a model that has no published weights."""
+"""Filling gaps in English, character by character: the LM stage of a model that has no published weights."""
 
 import random
 import re
@@ -6,36 +6,35 @@ from pydoc_data.topics import topics
 
 from nrlib.arithmetic.tokens import MASK, TOKENS
 
-_SYMBOLS = "".join(token for token in TOKENS if len(token) == 1 and token != MASK)
-_PASSAGE = 12, 32  # characters, about as long as the problems
+_SPACE = ","  # the vocabulary has no space
+_SYMBOLS = "".join(token for token in TOKENS if len(token) == 1 and token not in (MASK, _SPACE))
+_WORDS = 2, 5  # in a passage, which is then about as long as a problem
 
 
-def english() -> str:
-    """The prose of Python's language reference (PSF licence), which every Python carries.
-
-    Indented lines and lines with an equals sign are left out, so the text shows no assignment.
-    """
+def english() -> list[str]:
+    """The words of 2 to 8 letters in the prose of Python's language reference (PSF licence), which Python carries."""
     lines = dict.fromkeys(line for name in sorted(topics) for line in topics[name].splitlines())
-    prose = (line for line in lines if line[:1].isalpha() and "=" not in line)
-    return re.sub(r"[^a-z0-9,.]", "", "".join(prose).lower())
+    prose = " ".join(line for line in lines if line[:1].isalpha() and "=" not in line)
+    return re.findall(r"\b[a-z]{2,8}\b", prose.lower())
 
 
-def infilling(text: str, count: int, seed: int) -> list[tuple[str, str]]:
-    """Pairs of a passage with spans hidden and the whole passage.
+def infilling(words: list[str], count: int, seed: int) -> list[tuple[str, str]]:
+    """Pairs of a passage that hides the end of one word, and the hidden letters.
 
-    Half the passages go through a random substitution cipher. The text has few digits and no operators,
-    and is short enough to learn by heart; the cipher trains every token, and makes the model read its input.
+    The damaged word is a repeat of another in the passage. A real language model reads pages, where words recur
+    unaided; these passages are too short for that. Most also go through a random substitution cipher,
+    which trains the digits and operators, and stops the model from learning so short a text by heart.
     """
     rng = random.Random(f"infilling/{seed}")
     pairs = []
     for _ in range(count):
-        start = rng.randrange(len(text) - _PASSAGE[1])
-        passage = text[start : start + rng.randint(*_PASSAGE)]
-        if rng.random() < 0.5:
-            passage = passage.translate(str.maketrans(_SYMBOLS, "".join(rng.sample(_SYMBOLS, len(_SYMBOLS)))))
-        noisy = passage
-        for _ in range(1 + len(passage) // 16):
-            hidden = rng.randrange(len(noisy))
-            noisy = noisy[:hidden] + MASK + noisy[hidden + rng.randint(0, 4) :]
-        pairs.append((noisy, passage))
+        start = rng.randrange(len(words) - _WORDS[1])
+        passage = words[start : start + rng.randint(*_WORDS)]
+        if rng.random() < 0.8:
+            cipher = str.maketrans(_SYMBOLS, "".join(rng.sample(_SYMBOLS, len(_SYMBOLS))))
+            passage = [word.translate(cipher) for word in passage]
+        word = rng.choice(passage)
+        kept = rng.randint(1, min(3, len(word) - 1))
+        passage.insert(rng.randint(1, len(passage)), word[:kept] + MASK)
+        pairs.append((_SPACE.join(passage), word[kept:]))
     return pairs

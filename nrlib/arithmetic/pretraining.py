@@ -3,16 +3,17 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from filelock import FileLock
 
-from nrlib.arithmetic.bart import SIZES, Reasoner
+from nrlib.arithmetic.bart import Reasoner
 from nrlib.arithmetic.denoising import english, infilling
 from nrlib.arithmetic.generators import arith_size, generate_arith
+from nrlib.arithmetic.small import SIZES
+from nrlib.arithmetic.tokens import tokenize
 from nrlib.downloads import cache_folder
 from nrlib.errors import unknown
 from nrlib.files import DATA
@@ -21,7 +22,13 @@ from nrlib.training import Schedule, train
 SETTINGS = ("Scratch", "Arith", "LM", "LM+Arith")
 TRAINED = 99.0  # Arith accuracy below this marks a checkpoint as under-trained
 _MAX_ARITH = 4_000_000  # problems held in memory; a longer training goes over them again
-_HELD_OUT = 5000  # characters of English, for validation
+_HELD_OUT = 1000  # words of English, for validation
+_REHEARSAL = 6  # Arith problems to one English passage; without any, a small model forgets its LM stage
+
+_USUAL: dict[str, dict[str, Any]] = {
+    "tiny": {"lm_steps": 2, "arith_steps": 2},
+    "small": {"lm_steps": 1500, "arith_steps": 6000, "arith_limit": 100, "batch_size": 64, "learning_rate": 2e-3},
+}
 
 Report = dict[str, Any]
 
@@ -33,24 +40,38 @@ class Pretraining:
     model: str
     shift: int = 100
     lm_steps: int = 0  # only for `small` and `tiny`; a published BART has had its LM stage
-    arith_steps: int = 0
+    arith_steps: int = 100  # a token amount: bart-base needs far more, and a GPU
     arith_limit: int = 1000
     batch_size: int = 32
     learning_rate: float = 1e-4
 
+    @classmethod
+    def of(cls, model: str, **changes: Any) -> Self:
+        """The usual recipe for `model`, with those `changes` that are not None. `small`'s checkpoints are bundled."""
+        return cls(model=model, **_USUAL.get(model, {}) | {k: v for k, v in changes.items() if v is not None})
+
 
 def starting_point(
-    setting: str, recipe: Pretraining, *, dropout: float = 0.0, seed: int = 0, device: str = "auto"
+    setting: str,
+    recipe: Pretraining,
+    *,
+    shift: int | None = None,
+    dropout: float = 0.0,
+    seed: int = 0,
+    device: str = "auto",
 ) -> tuple[Reasoner, Report]:
-    """The model that `setting` starts from, and what its stages reached. `seed` matters only to Scratch."""
+    """The model that `setting` starts from, and what its stages reached.
+
+    `shift` is for the training to come, and is the stages' own unless given. `seed` matters only to Scratch.
+    """
+    shift = recipe.shift if shift is None else shift
     if setting not in SETTINGS:
         raise unknown("setting", setting, SETTINGS)
     if setting == "Scratch" or (setting == "LM" and recipe.model not in SIZES):
-        return Reasoner.build(
-            recipe.model, pretrained=setting == "LM", shift=recipe.shift, dropout=dropout, seed=seed
-        ), {}
+        return Reasoner.build(recipe.model, pretrained=setting == "LM", shift=shift, dropout=dropout, seed=seed), {}
     path = _checkpoint(setting, recipe, device)
-    return Reasoner.load(path, dropout=dropout), json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
+    report = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
+    return Reasoner.load(path, shift=shift, dropout=dropout), report
 
 
 def _checkpoint(setting: str, recipe: Pretraining, device: str) -> Path:
@@ -64,12 +85,15 @@ def _checkpoint(setting: str, recipe: Pretraining, device: str) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):  # cells of a sweep wait for the one that trains it
         if not path.exists():
-            model, earlier = starting_point("LM" if setting == "LM+Arith" else "Scratch", recipe, device=device)
-            stage: Callable[..., Report] = _lm_stage if setting == "LM" else _arith_stage
-            report = earlier | stage(model, recipe, device, path.with_suffix(".work"))
+            model, report = starting_point("LM" if setting == "LM+Arith" else "Scratch", recipe, device=device)
+            work = path.with_suffix(".work")
+            if setting == "LM":
+                report = _lm_stage(model, recipe, device, work)
+            else:
+                report |= _arith_stage(model, recipe, device, work, rehearse="lm_examples" in report)
             path.with_suffix(".json").write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
             model.save(path)
-            shutil.rmtree(path.with_suffix(".work"))
+            shutil.rmtree(work)
     return path
 
 
@@ -78,16 +102,16 @@ def _schedule(recipe: Pretraining, steps: int, device: str) -> Schedule:
 
 
 def _lm_stage(model: Reasoner, recipe: Pretraining, device: str, folder: Path) -> Report:
-    schedule, text = _schedule(recipe, recipe.lm_steps, device), english()
-    passages = infilling(text[_HELD_OUT:], schedule.steps * schedule.batch_size, seed=0)
-    validation = infilling(text[:_HELD_OUT], 256, seed=1)
+    schedule, words = _schedule(recipe, recipe.lm_steps, device), english()
+    passages = infilling(words[_HELD_OUT:], schedule.steps * schedule.batch_size, seed=0)
+    validation = infilling(words[:_HELD_OUT], 256, seed=1)
     history = train(
         model,
         passages,
         schedule,
         loss=Reasoner.text_loss,
         validate=lambda model: -model.text_loss(validation).item(),
-        size=lambda pair: len(pair[1]),
+        size=lambda pair: len(pair[0]),
         folder=folder,
         label="LM stage",
     )
@@ -95,18 +119,21 @@ def _lm_stage(model: Reasoner, recipe: Pretraining, device: str, folder: Path) -
     return {"lm_examples": len(passages), "lm_loss": round(-history.score.max(), 2), "lm_seconds": seconds}
 
 
-def _arith_stage(model: Reasoner, recipe: Pretraining, device: str, folder: Path) -> Report:
+def _arith_stage(model: Reasoner, recipe: Pretraining, device: str, folder: Path, rehearse: bool) -> Report:
     schedule, limit = _schedule(recipe, recipe.arith_steps, device), recipe.arith_limit
     seen = schedule.steps * schedule.batch_size
     counts = {"train": min(seen, _MAX_ARITH), "validation": min(seen, 500), "test": min(seen, 2000)}
     problems = {s: generate_arith(s, min(n, arith_size(s, limit)), limit=limit) for s, n in counts.items()}
+    pairs = [(str(problem), str(problem.answer)) for problem in problems["train"]]
+    if rehearse:  # in place of some problems, so that both Arith stages take the same steps
+        pairs[:: _REHEARSAL + 1] = infilling(english()[_HELD_OUT:], len(pairs[:: _REHEARSAL + 1]), seed=2)
     history = train(
         model,
-        problems["train"],
+        pairs,
         schedule,
-        loss=Reasoner.loss,
+        loss=Reasoner.text_loss,
         validate=lambda model: model.accuracy(problems["validation"]),
-        size=lambda problem: len(str(problem)),
+        size=lambda pair: len(tokenize(pair[0])),
         folder=folder,
         label="Arith stage",
     )

@@ -1,6 +1,7 @@
 """Changes to one problem, each of which asks the model a sharper question."""
 
 import random
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -27,6 +28,20 @@ def cut_at(problem: Problem, name: str) -> Problem:
     """Ask for `name`, keeping only the equations that it needs, in their written order."""
     needed = set(chain(ask(problem, name)))
     return Problem(tuple(equation for equation in problem.equations if equation.name in needed), name)
+
+
+def after_hops(start: Equation, hops: Iterable[Equation]) -> int:
+    """The result of applying `hops` one after another, whatever names they use."""
+    value = start.value({})
+    for equation in hops:
+        value = equation.value(dict.fromkeys(equation.variables, value))
+    return value
+
+
+def order_matters(problem: Problem) -> bool:
+    """Whether a chain's hops, taken in reverse, give another answer. With max and min, most short chains' do not."""
+    start, *hops = problem.in_order().equations
+    return after_hops(start, reversed(hops)) != problem.answer
 
 
 def redraw(problem: Problem, name: str, split: str, seed: int = 0, language: Language = THESIS) -> Problem:

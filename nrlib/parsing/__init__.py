@@ -11,5 +11,5 @@ if TYPE_CHECKING:
     from nrlib.parsing.biaffine import Parser
     from nrlib.parsing.encoder import Encoder
 
-__getattr__ = lazy_exports(__name__, Encoder="encoder", Parser="biaffine")
+__getattr__ = lazy_exports(__name__, encoder=["Encoder"], biaffine=["Parser"])
 __all__ = ["Bunsetsu", "Encoder", "Parser", "Sentence", "Treebank", "load_treebank", "load_wac", "read_trees", "score"]

@@ -8,5 +8,5 @@ from nrlib.runs.inside import Run
 if TYPE_CHECKING:
     from nrlib.runs.tables import load_results, load_table
 
-__getattr__ = lazy_exports(__name__, load_results="tables", load_table="tables")
+__getattr__ = lazy_exports(__name__, tables=["load_results", "load_table"])
 __all__ = ["Run", "load_results", "load_table"]

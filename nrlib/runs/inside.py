@@ -55,11 +55,19 @@ class Run:
 
     def save_table(self, name: str, table: "pd.DataFrame") -> None:
         """Keep a table, such as predictions, beside `result.json`; `load_table` reads it."""
-        if not name.isidentifier():
-            raise NrlibError(f"a table's name is letters, digits and underscores, not {name!r}")
-        if self._work:
-            with replacing(self._work / f"{name}.jsonl") as partial:
+        if path := self._file(name, "jsonl"):
+            with replacing(path) as partial:
                 table.to_json(partial, orient="records", lines=True, force_ascii=False)
+
+    def save_model(self, name: str, model: Any) -> None:
+        """Keep a model beside `result.json` as `name`.safetensors, through the model's own `save`."""
+        if path := self._file(name, "safetensors"):
+            model.save(path)
+
+    def _file(self, name: str, suffix: str) -> Path | None:
+        if not name.isidentifier():
+            raise NrlibError(f"a table's or model's name is letters, digits and underscores, not {name!r}")
+        return self._work / f"{name}.{suffix}" if self._work else None
 
     def _write(self) -> None:
         if self._work:

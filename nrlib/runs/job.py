@@ -75,7 +75,7 @@ class Job:
 
         # Named by the parameters, so that a run never resumes from another's checkpoints.
         work = self.folder.resolve() / f"work-{digest([self.notebook.name, self.parameters])}"
-        for stale in [work / results.RECORD, *work.glob("*.jsonl")]:
+        for stale in [work / results.RECORD, *_products(work)]:
             stale.unlink(missing_ok=True)
         environment = {**environment, WORK_FOLDER: str(work), "NRLIB_TEXT_PROGRESS": "1"}
         started, executed = time.monotonic(), self.folder.resolve() / results.EXECUTED
@@ -92,11 +92,16 @@ class Job:
         record = {"settings": {}, "metrics": {}, "hardware": results.hardware()}
         if (work / results.RECORD).exists():
             record = json.loads((work / results.RECORD).read_text(encoding="utf-8"))
-        for table in work.glob("*.jsonl"):
-            shutil.move(table, self.folder / table.name)
+        for product in _products(work):
+            shutil.move(product, self.folder / product.name)
         head = {"format_version": results.FORMAT_VERSION, "notebook": self.notebook.name, "parameters": self.parameters}
         tail = {"versions": results.versions(), "seconds": round(seconds, 1)}
         results.write_json(self.folder / results.RESULT, {**head, **record, **tail})
+
+
+def _products(work: Path) -> list[Path]:
+    """The tables and models that the notebook saved."""
+    return [*work.glob("*.jsonl"), *work.glob("*.safetensors")]
 
 
 def digest(value: object) -> str:

@@ -1,5 +1,6 @@
 """Finished runs as pandas tables."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +24,8 @@ def load_table(folder: Path | str, name: str) -> pd.DataFrame:
     tables = []
     for run, row in _runs(folder):
         if (path := run / f"{name}.jsonl").exists():
-            # Without these options, an answer written as "007" would be read as 7.
-            table = pd.read_json(path, lines=True, dtype=False, convert_dates=False)
+            with path.open(encoding="utf-8") as lines:  # pandas' own reader would take the answer "007" for 7
+                table = pd.DataFrame(map(json.loads, lines))
             tables.append(table.assign(**{k: [v] * len(table) for k, v in row.items() if k not in table}))
     if not tables:
         raise NrlibError(f"no run under {folder} has a table {name!r}")

@@ -7,13 +7,14 @@ from typing import TypeVar
 import torch
 from torch import nn
 
-from nrlib.errors import NrlibError, first_line
+from nrlib.errors import NrlibError, first_line, unknown
 from nrlib.training.schedule import chunks
 
 E = TypeVar("E")
 R = TypeVar("R")
 
-_LARGE = 10_000_000  # parameters; below this, casting costs a CPU more than bfloat16 saves
+_PRECISIONS = ("auto", "float32", "bfloat16")
+_LARGE = 500_000  # parameters; below this, casting costs a CPU more than bfloat16 saves
 
 
 def pick_device(name: str = "auto") -> torch.device:
@@ -25,8 +26,15 @@ def pick_device(name: str = "auto") -> torch.device:
         raise NrlibError(f"cannot use device {name!r}: try 'auto' ({first_line(error)})") from error
 
 
+def autocast(precision: str, model: nn.Module) -> torch.autocast:
+    device = next(model.parameters()).device
+    return torch.autocast(device.type, torch.bfloat16, enabled=uses_bfloat16(precision, device, model))
+
+
 def uses_bfloat16(precision: str, device: torch.device, model: nn.Module) -> bool:
     """`auto` takes bfloat16 only where the hardware has it: emulated, it is several times slower."""
+    if precision not in _PRECISIONS:
+        raise unknown("precision", precision, _PRECISIONS)
     if precision != "auto":
         return precision == "bfloat16"
     if device.type == "cuda":

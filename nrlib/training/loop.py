@@ -17,7 +17,7 @@ from torch import Tensor, nn
 
 from nrlib.errors import NrlibError
 from nrlib.training.checkpoints import Progress, State, fingerprint
-from nrlib.training.devices import evaluating, pick_device, uses_bfloat16
+from nrlib.training.devices import autocast, evaluating, pick_device
 from nrlib.training.schedule import Schedule, chunks
 
 M = TypeVar("M", bound=nn.Module)
@@ -91,7 +91,7 @@ def _step(state: State, batch: list[E], loss: Callable[[Any, Sequence[E]], Tenso
     torch.manual_seed((schedule.seed * 1_000_003 + step) % 2**63)  # so a resumed step draws the same dropout
     total = 0.0
     for part in chunks(batch, schedule.micro_batch or len(batch)):
-        with torch.autocast(device.type, torch.bfloat16, enabled=uses_bfloat16(schedule.precision, device, model)):
+        with autocast(schedule.precision, model):
             share = loss(model, part) * (len(part) / len(batch))
         share.backward()
         total += share.item()

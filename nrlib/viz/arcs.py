@@ -86,4 +86,5 @@ def _shortened(text: str) -> str:
 
 
 def _width(text: str, size: int) -> float:
-    return text_to_path.get_text_width_height_descent(text, FontProperties(FONTS, size=size), ismath=False)[0]
+    font = FontProperties(family=FONTS, size=size)
+    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]

@@ -71,12 +71,13 @@ def test_equal_rows_get_their_own_shifts_in_training_only():
     model, rows = tiny(shift=3), ([PROBLEMS[0]] * 100, ["1"] * 100)
 
     def distinct():
-        return len(model(*rows).logits.round(decimals=3).sum((1, 2)).round(decimals=1).unique())
+        states = model(*rows).encoder_last_hidden_state
+        return len((states - states[0]).norm(dim=(1, 2)).round(decimals=2).unique())
 
     positions = model.bart.model.encoder.embed_positions
     starts = positions(torch.zeros(100, 5))[:, 0].unique(dim=0)
     assert torch.equal(starts, positions.weight[2:6].unique(dim=0))  # 0 to K, after BART's offset of 2
-    assert distinct() > 1
+    assert distinct() == 4
     model.eval()
     assert distinct() == 1
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from nrlib import NrlibError
-from nrlib.arithmetic import Pretraining, pretraining, starting_point
+from nrlib.arithmetic import Pretraining, generate_arith, pretraining, starting_point
 from nrlib.arithmetic.denoising import english, infilling
 from nrlib.arithmetic.tokens import MASK, encode
 
@@ -33,10 +33,17 @@ def test_a_misspelt_setting():
         starting_point("scratch", RECIPE)
 
 
-def test_the_lm_stage_fills_gaps_in_english_that_has_no_assignments():
-    text = english()
-    assert len(text) > 100_000 and "=" not in text
-    for noisy, passage in infilling(text, 100, seed=0):
-        assert MASK in noisy and MASK not in passage
-        assert passage.startswith(noisy.split(MASK)[0]) and passage.endswith(noisy.split(MASK)[-1])
+def test_the_lm_stage_hides_the_end_of_a_word_that_occurs_again():
+    words = english()
+    assert len(words) > 10_000 and "".join(words).isalpha()
+    for passage, hidden in infilling(words, 100, seed=0):
+        (damaged,) = (word for word in passage.split(",") if MASK in word)
+        assert hidden and damaged.replace(MASK, hidden) in passage.split(",")
         assert len(encode(passage)) == len(passage) + 2
+
+
+@pytest.mark.parametrize("setting", ["Arith", "LM+Arith"])
+def test_the_small_models_stages_are_bundled_and_can_calculate(monkeypatch, setting):
+    monkeypatch.setattr(pretraining, "train", None)
+    model, report = starting_point(setting, Pretraining.of("small", arith_steps=None))
+    assert not report["under_trained"] and model.accuracy(generate_arith("test", 200, seed=1, limit=100)) >= 99

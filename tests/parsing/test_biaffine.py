@@ -51,14 +51,14 @@ def test_an_arcs_score_reads_the_dependents_form_word_and_the_heads_content_word
 
 
 def test_tohoku_berts_tokenizer_class_which_gives_no_offsets(tmp_path):
-    words = [*SPECIAL.values(), "点", "を", "求め", "##よ", "求めよ", "。"]
+    words = [*SPECIAL.values(), "点", "を", "求め", "よ", "。"]
     (tmp_path / "vocab.txt").write_text("\n".join(words), encoding="utf-8")
     options = {"word_tokenizer_type": "mecab", "mecab_kwargs": {"mecab_dic": "ipadic"}}
     BertJapaneseTokenizer(str(tmp_path / "vocab.txt"), **options).save_pretrained(tmp_path)
     save_bert(tmp_path)
     encoder = Encoder.build(str(tmp_path), layers=2)
     assert isinstance(encoder.tokenizer, BertJapaneseTokenizer) and len(encoder.bert.encoder.layer) == 2
-    assert tokens(encoder) == [["点"], ["[UNK]"], ["を"], ["求めよ"], ["。"]]
+    assert tokens(encoder) == [["点"], ["[UNK]"], ["を"], ["求め", "よ"], ["。"]]
     assert Parser(encoder).parse([EXAMPLE])[0].is_tree
     with pytest.raises(NrlibError, match="layers must be from 0 to 3"):
         Encoder.build(str(tmp_path), layers=4)

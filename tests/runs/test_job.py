@@ -76,3 +76,9 @@ def test_a_result_that_cannot_be_read_is_named(tmp_path, text, cause):
     (tmp_path / "result.json").write_text(text)
     with pytest.raises(NrlibError, match=cause):
         load_results(tmp_path)
+
+
+def test_a_saved_model_lands_beside_the_result(nrlib, notebook):
+    model = "class Model:\n    def save(self, path):\n        path.write_text('weights')"
+    assert nrlib("run", notebook(PARAMETERS, START, model, "run.save_model('best', Model())"), "--out", "out")[0] == 0
+    assert Path("out/best.safetensors").read_text() == "weights"

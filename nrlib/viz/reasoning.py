@@ -1,0 +1,60 @@
+"""A reasoner's attention as a picture, and an explorer for typed problems."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from io import BytesIO
+from typing import TYPE_CHECKING
+
+import ipywidgets
+import pandas as pd
+from matplotlib.figure import Figure
+
+from nrlib import arithmetic
+from nrlib.errors import NrlibError
+from nrlib.viz.theme import new_figure
+
+if TYPE_CHECKING:
+    from nrlib.arithmetic import Reasoner
+
+
+def draw_attention(weights: pd.DataFrame, title: str = "") -> Figure:
+    """A heat map of what `attention` returned."""
+    rows, columns = weights.shape
+    figure, axes = new_figure(max(6, 2 + 0.26 * columns), 1.4 + 0.26 * rows)
+    image = axes.imshow(weights, cmap="Blues", vmin=0, aspect="auto")
+    marks = {"<s>": "start", "</s>": "end"}
+    axes.set_xticks(range(columns), [marks.get(token, token) for token in weights.columns], parse_math=False)
+    axes.set_yticks(range(rows), [marks.get(token, token) for token in weights.index], parse_math=False)
+    for label in (axes.get_xticklabels()[0], axes.get_xticklabels()[-1]):
+        label.set(rotation=90, size=8)
+    axes.set(xlabel="input", ylabel="written")
+    axes.grid(visible=False)
+    figure.colorbar(image, label="attention", aspect=8)
+    figure.suptitle(title, size=12, parse_math=False)
+    return figure
+
+
+def explore_problems(models: Mapping[str, Callable[[], "Reasoner"]], example: str) -> ipywidgets.VBox:
+    """Type a problem and choose a model; see its answer and attention. Each model loads when it is first chosen."""
+    load = cache(lambda name: models[name]())
+    typed = ipywidgets.Text(example, description="Problem", continuous_update=False, layout={"width": "40em"})
+    chosen = ipywidgets.Dropdown(options=list(models), description="Model")
+    message, picture = ipywidgets.Label(), ipywidgets.Image(format="png")  # a Label shows markup as text
+
+    def update(_: object = None) -> None:
+        try:
+            problem, reasoner = arithmetic.read(typed.value), load(chosen.value)
+            (written,), weights = reasoner.answer([problem]), arithmetic.attention(reasoner, problem)
+        except NrlibError as error:
+            message.value, picture.layout.display = str(error), "none"
+            return
+        kind = arithmetic.diagnose([problem], [written]).kind.item()
+        message.value = f"The model writes {written or 'nothing'}. The answer is {problem.answer}: {kind}."
+        png = BytesIO()
+        draw_attention(weights).savefig(png, format="png")
+        picture.value, picture.layout.display = png.getvalue(), None
+
+    for control in (typed, chosen):
+        control.observe(update, "value")
+    update()
+    return ipywidgets.VBox([typed, chosen, message, picture], layout={"align_items": "flex-start"})
