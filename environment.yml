@@ -10,11 +10,14 @@ dependencies:
   - ipykernel>=6.29
   - ipywidgets>=8.1,<9
   - jupyterlab>=4.3,<5
+  - markdown-it-py>=3,<5
   - matplotlib-base>=3.9
+  - mdit-py-plugins>=0.4.2
   - numpy>=1.26
   - pandas>=2.2
   - papermill>=2.6,<3
   - pooch>=1.8,<2
+  - pylatexenc>=2.10,<3
   - pytorch>=2.11,<3 # the solver takes a CUDA build only where there is a GPU
   - safetensors>=0.5
   - scipy>=1.13

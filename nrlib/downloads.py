@@ -21,15 +21,24 @@ def cache_folder() -> Path:
 
 def github_archive(repository: str, commit: str, verify: Callable[[Path], bool]) -> Path:
     """The cached archive of a commit. GitHub's archives are not byte-stable, so `verify` judges the contents."""
-    name = f"{repository}/archive/{commit}.tar.gz"
+    return _pinned("https://github.com", f"{repository}/archive/{commit}.tar.gz", verify)
+
+
+def github_file(repository: str, commit: str, path: str, sha256: str) -> Path:
+    """The cached copy of one file of a commit."""
+    name = f"{repository}/{commit}/{path}"
+    return _pinned("https://raw.githubusercontent.com", name, lambda file: pooch.file_hash(file) == sha256)
+
+
+def _pinned(host: str, name: str, verify: Callable[[Path], bool]) -> Path:
     path = cache_folder() / name
     if path.exists() and verify(path):
         return path
-    source = f"{(os.environ.get('NRLIB_MIRROR') or 'https://github.com').rstrip('/')}/{name}"
+    source = f"{(os.environ.get('NRLIB_MIRROR') or host).rstrip('/')}/{name}"
     with replacing(path) as partial:
         _fetch(source, partial)
         if not verify(partial):
-            raise NrlibError(f"{source} does not hold the pinned files: replace it with GitHub's {name}")
+            raise NrlibError(f"{source} does not hold the pinned contents: replace it with GitHub's {name}")
     return path
 
 

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,6 +25,19 @@ def read_text(path: Path, limit_mb: int) -> str:
         raise NrlibError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise NrlibError(f"{path} is not UTF-8 (byte {error.start}): save it as UTF-8") from error
+
+
+def files_under(path: Path | str, suffixes: Collection[str]) -> list[Path]:
+    """The file itself, or the files under a folder in order of name, that have one of the suffixes."""
+    path = Path(path).expanduser()
+    if not path.exists():
+        raise NrlibError(f"there is no file or folder {path}")
+    found = sorted(path.rglob("*")) if path.is_dir() else [path]
+    # Hidden files are editors' and Jupyter's copies, which would count sentences twice.
+    shown = [file for file in found if not any(part.startswith(".") for part in file.relative_to(path).parts)]
+    if not (files := [file for file in shown if file.suffix.lower() in suffixes and file.is_file()]):
+        raise NrlibError(f"found no {' or '.join(suffixes)} file at {path}")
+    return files
 
 
 @contextmanager

@@ -4,12 +4,50 @@ from typing import TYPE_CHECKING
 
 from nrlib.lazy import lazy_exports
 from nrlib.parsing.corpora import load_treebank, load_wac, read_trees
-from nrlib.parsing.metrics import score
+from nrlib.parsing.folds import cross_validation
+from nrlib.parsing.formulas import formula_kind
+from nrlib.parsing.metrics import gain, score, score_by_type
+from nrlib.parsing.morphemes import analyse
 from nrlib.parsing.trees import Bunsetsu, Sentence, Treebank
 
 if TYPE_CHECKING:
+    from nrlib.parsing.adaptation import Adaptation, split_texts
     from nrlib.parsing.biaffine import Parser
+    from nrlib.parsing.documents import load_documents, read_documents
     from nrlib.parsing.encoder import Encoder
+    from nrlib.parsing.masking import MaskedModel
+    from nrlib.parsing.structures import compare_arcs, noun_lists, structure
 
-__getattr__ = lazy_exports(__name__, encoder=["Encoder"], biaffine=["Parser"])
-__all__ = ["Bunsetsu", "Encoder", "Parser", "Sentence", "Treebank", "load_treebank", "load_wac", "read_trees", "score"]
+__getattr__ = lazy_exports(
+    __name__,
+    adaptation=["Adaptation", "split_texts"],
+    biaffine=["Parser"],
+    documents=["load_documents", "read_documents"],
+    encoder=["Encoder"],
+    masking=["MaskedModel"],
+    structures=["compare_arcs", "noun_lists", "structure"],
+)
+__all__ = [
+    "Adaptation",
+    "Bunsetsu",
+    "Encoder",
+    "MaskedModel",
+    "Parser",
+    "Sentence",
+    "Treebank",
+    "analyse",
+    "compare_arcs",
+    "cross_validation",
+    "formula_kind",
+    "gain",
+    "load_documents",
+    "load_treebank",
+    "load_wac",
+    "noun_lists",
+    "read_documents",
+    "read_trees",
+    "score",
+    "score_by_type",
+    "split_texts",
+    "structure",
+]

@@ -77,7 +77,7 @@ class Parser(nn.Module):
 
     def size(self, sentence: Sentence) -> int:
         """A sentence's length in subwords, to batch like with like."""
-        return sum(len(self.encoder.subwords(morpheme)) for morpheme in sentence.morphemes)
+        return self.encoder.size(sentence.morphemes)
 
 
 def _key_morphemes(sentence: Sentence) -> tuple[list[int], list[int]]:

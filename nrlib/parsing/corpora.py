@@ -7,8 +7,8 @@ import zlib
 from pathlib import Path
 
 from nrlib.downloads import github_archive
-from nrlib.errors import NrlibError, unknown
-from nrlib.files import DATA, read_text
+from nrlib.errors import unknown
+from nrlib.files import DATA, files_under, read_text
 from nrlib.parsing.jsonl import read_jsonl
 from nrlib.parsing.knp import read_knp
 from nrlib.parsing.trees import Treebank
@@ -25,14 +25,7 @@ _READERS = {".knp": read_knp, ".jsonl": read_jsonl}
 
 def read_trees(path: Path | str) -> Treebank:
     """The trees of a `.knp` or `.jsonl` file, or of all such files under a folder, in order of name."""
-    path = Path(path).expanduser()
-    if not path.exists():
-        raise NrlibError(f"there is no file or folder {path}")
-    found = sorted(path.rglob("*")) if path.is_dir() else [path]
-    # Hidden files are editors' and Jupyter's copies, which would count sentences twice.
-    shown = [file for file in found if not any(part.startswith(".") for part in file.relative_to(path).parts)]
-    if not (files := [file for file in shown if file.suffix.lower() in _READERS and file.is_file()]):
-        raise NrlibError(f"found no .knp or .jsonl file at {path}")
+    files = files_under(path, _READERS)
     return Treebank(s for file in files for s in _READERS[file.suffix.lower()](read_text(file, MAX_FILE_MB), str(file)))
 
 

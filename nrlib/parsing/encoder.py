@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from string import ascii_letters, digits
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
@@ -13,14 +13,24 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, BertConfig, BertM
 from nrlib.downloads import from_hub
 from nrlib.errors import NrlibError
 from nrlib.parsing.morphemes import Morpheme
+from nrlib.parsing.representations import represent
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
-class Encoder(nn.Module):
-    """Gives each morpheme the vector of its first subword. A formula is read as one unknown token."""
+class Tokens(NamedTuple):
+    """A batch as BERT reads it. An id beyond the vocabulary names a row of `formula_table`."""
 
-    def __init__(self, bert: Any, tokenizer: Any) -> None:
+    ids: Tensor  # (batch, subwords)
+    present: Tensor  # (batch, subwords); false at padding
+    firsts: list[list[int]]  # where each morpheme starts
+    formula_table: Tensor  # (rows, width)
+
+
+class Encoder(nn.Module):
+    """Gives each morpheme the vector of its first subword. Make one with `build`."""
+
+    def __init__(self, bert: Any, tokenizer: Any, formulas: str = "unk", formula_layers: int = 0) -> None:
         super().__init__()
         self.bert, self.tokenizer = bert, tokenizer
         self.width: int = bert.config.hidden_size
@@ -31,15 +41,27 @@ class Encoder(nn.Module):
         if backend and isinstance(backend.model, models.Unigram):
             # SentencePiece would mark a space before every morpheme, and Japanese has none.
             backend.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="never")
+        self.formulas = represent(formulas, bert, tokenizer, formula_layers)
 
     @classmethod
     def build(
-        cls, name: str = MINILM, *, layers: int = 0, dropout: float = 0.1, freeze_embeddings: bool = True, seed: int = 0
+        cls,
+        name: str = MINILM,
+        *,
+        layers: int = 0,
+        formulas: str = "unk",
+        formula_layers: int = 0,
+        dropout: float = 0.1,
+        freeze_embeddings: bool = True,
+        seed: int = 0,
     ) -> Self:
-        """An encoder from Hugging Face or a folder, cut to its lowest `layers` (0 keeps all); or a random `tiny`."""
+        """An encoder from Hugging Face or a folder, cut to its lowest `layers` (0 keeps all); or a random `tiny`.
+
+        `formulas` is unk, math, mixed or exprbert. ExprBERT has `formula_layers`, or as many as the encoder.
+        """
         torch.manual_seed(seed)
         if name == "tiny":
-            return cls(*_tiny())
+            return cls(*_tiny(), formulas, formula_layers)
         config = from_hub(AutoConfig.from_pretrained, name)
         if config.is_encoder_decoder:
             raise NrlibError(f"{name!r} is a {config.model_type} model: the parser needs an encoder such as BERT")
@@ -52,31 +74,56 @@ class Encoder(nn.Module):
         bert = from_hub(AutoModel.from_pretrained, name, config=config, dtype=torch.float32)
         # A multilingual table is most of the weights, and few of its rows are Japanese.
         bert.get_input_embeddings().requires_grad_(not freeze_embeddings)
-        return cls(bert, from_hub(AutoTokenizer.from_pretrained, name))
+        return cls(bert, from_hub(AutoTokenizer.from_pretrained, name), formulas, formula_layers)
 
-    def subwords(self, morpheme: Morpheme) -> list[int]:
-        """Morphemes are tokenised one by one, because some Japanese tokenizers give no offsets."""
-        unknown = [self.tokenizer.unk_token_id]
-        if morpheme.is_formula:
-            return unknown
-        if morpheme.text not in self._subwords:
-            ids = self.tokenizer.encode(morpheme.text, add_special_tokens=False, split_special_tokens=True)
-            self._subwords[morpheme.text] = ids or unknown
-        return self._subwords[morpheme.text]
+    @property
+    def words(self) -> Tensor:
+        """The word embeddings."""
+        return self.bert.get_input_embeddings().weight
+
+    def tokenize(self, morphemes: Sequence[Morpheme]) -> list[str]:
+        """The tokens that BERT reads, between its [CLS] and [SEP]."""
+        names = self.tokenizer.convert_ids_to_tokens
+        parts = (self.formulas.tokens(m.text) if m.is_formula else names(self._word(m.text)) for m in morphemes)
+        return [token for part in parts for token in part]
+
+    def size(self, morphemes: Sequence[Morpheme]) -> int:
+        """How many tokens that is."""
+        return sum(len(self.formulas.tokens(m.text) if m.is_formula else self._word(m.text)) for m in morphemes)
 
     def forward(self, sentences: Sequence[Sequence[Morpheme]]) -> Tensor:
-        rows, firsts = zip(*map(self._encode, sentences), strict=True)
-        device = self.bert.device
-        ids = pad_sequence(list(rows), batch_first=True, padding_value=self.tokenizer.pad_token_id).to(device)
-        mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True).to(device)
-        hidden = self.bert(input_ids=ids, attention_mask=mask).last_hidden_state  # (batch, subwords, width)
-        return select(hidden, firsts)  # (batch, morphemes, width)
+        tokens = self.tokens(sentences)
+        return select(self.read(tokens), tokens.firsts)  # (batch, morphemes, width)
 
-    def _encode(self, morphemes: Sequence[Morpheme]) -> tuple[Tensor, list[int]]:
+    def tokens(self, sentences: Sequence[Sequence[Morpheme]]) -> Tokens:
+        formulas = [morpheme.text for sentence in sentences for morpheme in sentence if morpheme.is_formula]
+        rows, table = self.formulas(formulas, self.words)
+        formula_ids = {text: [len(self.words) + r for r in row] for text, row in zip(formulas, rows, strict=True)}
+        encoded, firsts = zip(*(self._encode(sentence, formula_ids) for sentence in sentences), strict=True)
+        ids = pad_sequence(list(encoded), batch_first=True, padding_value=self.tokenizer.pad_token_id)
+        present = pad_sequence([torch.ones_like(row, dtype=torch.bool) for row in encoded], batch_first=True)
+        return Tokens(ids.to(self.bert.device), present.to(self.bert.device), list(firsts), table)
+
+    def read(self, tokens: Tokens) -> Tensor:
+        """BERT's vector for every token."""
+        is_formula = tokens.ids >= len(self.words)
+        embedded = self.bert.get_input_embeddings()(tokens.ids.masked_fill(is_formula, 0))
+        formulas = tokens.formula_table[tokens.ids[is_formula] - len(self.words)]
+        embedded = embedded.index_put((is_formula,), formulas.to(embedded.dtype))  # (batch, subwords, width)
+        return self.bert(inputs_embeds=embedded, attention_mask=tokens.present).last_hidden_state
+
+    def _word(self, text: str) -> list[int]:
+        """Morphemes are tokenised one by one, because some Japanese tokenizers give no offsets."""
+        if text not in self._subwords:
+            ids = self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
+            self._subwords[text] = ids or [self.tokenizer.unk_token_id]
+        return self._subwords[text]
+
+    def _encode(self, morphemes: Sequence[Morpheme], formula_ids: dict[str, list[int]]) -> tuple[Tensor, list[int]]:
         ids, firsts = [self.tokenizer.cls_token_id], []
         for morpheme in morphemes:
             firsts.append(len(ids))
-            ids += self.subwords(morpheme)
+            ids += formula_ids[morpheme.text] if morpheme.is_formula else self._word(morpheme.text)
         ids.append(self.tokenizer.sep_token_id)
         if len(ids) > self.window:
             start = "".join(morpheme.text for morpheme in morphemes)[:20]

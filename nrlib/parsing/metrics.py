@@ -1,13 +1,18 @@
 """How good parses are, when the parser was given the gold bunsetsu."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 from statistics import fmean
 
 import numpy as np
 
 from nrlib.errors import NrlibError
+from nrlib.intervals import Estimate
 from nrlib.parsing.trees import Sentence
+
+_SIDES = {True: "math", False: "word"}
 
 
 def score(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, float]:
@@ -17,11 +22,9 @@ def score(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, 
     possible head; the paper's arc count suggests that it does the same. `crossing` is over sentences.
     `low` and `high` bound `accuracy` at 95%, by resampling sentences, since one sentence's arcs fail together.
     """
-    if [[b.text for b in s.bunsetsu] for s in gold] != [[b.text for b in s.bunsetsu] for s in predicted]:
-        raise NrlibError("gold and predicted trees must have the same sentences and bunsetsu, in the same order")
-    hits = [[a == b for a, b in zip(g.heads, p.heads, strict=True)] for g, p in zip(gold, predicted, strict=True)]
+    hits = _hits(gold, predicted)
     arcs, unforced = ([hit for sentence in hits for hit in sentence[:-skipped]] for skipped in (1, 2))
-    low, high = _interval([sentence[:-1] for sentence in hits if len(sentence) > 1])
+    low, high = _interval([(sum(sentence[:-1]), len(sentence) - 1) for sentence in hits if len(sentence) > 1])
     return {
         "accuracy": _percent(arcs),
         "low": low,
@@ -33,14 +36,52 @@ def score(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, 
     }
 
 
+def score_by_type(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, float]:
+    """F1 and gold counts of the unforced arcs, by whether each end has a formula: `math_word` is MATH → WORD."""
+    check_aligned(gold, predicted)
+    wanted, given = ({arc for n, s in enumerate(side) for arc in _typed(n, s)} for side in (gold, predicted))
+    in_gold, in_parse, in_both = (Counter(arc[0] for arc in arcs) for arcs in (wanted, given, wanted & given))
+    scores: dict[str, float] = {}
+    for kind in map("_".join, product(_SIDES.values(), repeat=2)):
+        total = in_gold[kind] + in_parse[kind]
+        scores |= {kind: 200 * in_both[kind] / total if total else math.nan, f"{kind}_arcs": in_gold[kind]}
+    return scores
+
+
+def gain(gold: Sequence[Sentence], before: Sequence[Sentence], after: Sequence[Sentence]) -> Estimate:
+    """How many points of unforced accuracy `after` has over `before`, with a paired bootstrap over sentences."""
+    pairs = zip(_hits(gold, before), _hits(gold, after), strict=True)
+    counts = [(sum(new[:-2]) - sum(old[:-2]), len(old) - 2) for old, new in pairs if len(old) > 2]
+    if not counts:
+        raise NrlibError("no sentence has an arc with more than one possible head")
+    gained, arcs = map(sum, zip(*counts, strict=True))
+    return Estimate(100 * gained / arcs, *_interval(counts))
+
+
+def check_aligned(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> None:
+    if [[b.text for b in s.bunsetsu] for s in gold] != [[b.text for b in s.bunsetsu] for s in predicted]:
+        raise NrlibError("gold and predicted trees must have the same sentences and bunsetsu, in the same order")
+
+
+def _hits(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> list[list[bool]]:
+    check_aligned(gold, predicted)
+    return [[a == b for a, b in zip(g.heads, p.heads, strict=True)] for g, p in zip(gold, predicted, strict=True)]
+
+
+def _typed(number: int, sentence: Sentence) -> list[tuple[str, int, int, int]]:
+    sides = [_SIDES[bunsetsu.has_formula] for bunsetsu in sentence.bunsetsu]
+    return [(f"{sides[index]}_{sides[head]}", number, index, head) for index, head in enumerate(sentence.heads[:-2])]
+
+
 def _percent(hits: list[bool]) -> float:
     return 100 * fmean(hits) if hits else math.nan
 
 
-def _interval(hits: list[list[bool]], resamples: int = 1000) -> tuple[float, float]:
-    if not hits:
+def _interval(counts: list[tuple[int, int]], resamples: int = 1000) -> tuple[float, float]:
+    """Bounds on the ratio of two sums, given each sentence's part of both."""
+    if not counts:
         return math.nan, math.nan
-    counts, rng = np.array([(sum(sentence), len(sentence)) for sentence in hits]), np.random.default_rng(0)
-    right, arcs = np.array([rng.choice(counts, len(counts)).sum(axis=0) for _ in range(resamples)]).T
-    low, high = np.percentile(100 * right / arcs, [2.5, 97.5])
+    table, rng = np.array(counts), np.random.default_rng(0)
+    part, whole = np.array([rng.choice(table, len(table)).sum(axis=0) for _ in range(resamples)]).T
+    low, high = np.percentile(100 * part / whole, [2.5, 97.5])
     return float(low), float(high)

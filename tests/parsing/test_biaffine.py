@@ -22,7 +22,7 @@ def save_bert(folder):
 
 
 def tokens(encoder):
-    return [encoder.tokenizer.convert_ids_to_tokens(encoder.subwords(word)) for word in EXAMPLE.morphemes]
+    return [encoder.tokenize([word]) for word in EXAMPLE.morphemes]
 
 
 def test_it_learns_heads_and_labels(trees):

@@ -126,7 +126,7 @@ def test_the_mirror_may_be_a_url(mirrored, tmp_path, monkeypatch):
 @pytest.mark.parametrize("damage", [lambda write: write(KNP + KNP), lambda write: write().write_text("<html>")])
 def test_a_changed_download_is_refused_and_not_cached(mirrored, tmp_path, damage):
     damage(mirrored)
-    with pytest.raises(NrlibError, match="does not hold the pinned files"):
+    with pytest.raises(NrlibError, match="does not hold the pinned contents"):
         load_wac("test")
     assert not [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
 
