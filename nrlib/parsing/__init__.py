@@ -13,7 +13,7 @@ from nrlib.parsing.trees import Bunsetsu, Sentence, Treebank
 if TYPE_CHECKING:
     from nrlib.parsing.adaptation import Adaptation, split_texts
     from nrlib.parsing.biaffine import Parser
-    from nrlib.parsing.documents import load_documents, read_documents
+    from nrlib.parsing.documents import load_math_text
     from nrlib.parsing.encoder import Encoder
     from nrlib.parsing.masking import MaskedModel
     from nrlib.parsing.structures import compare_arcs, noun_lists, structure
@@ -22,7 +22,7 @@ __getattr__ = lazy_exports(
     __name__,
     adaptation=["Adaptation", "split_texts"],
     biaffine=["Parser"],
-    documents=["load_documents", "read_documents"],
+    documents=["load_math_text"],
     encoder=["Encoder"],
     masking=["MaskedModel"],
     structures=["compare_arcs", "noun_lists", "structure"],
@@ -40,11 +40,10 @@ __all__ = [
     "cross_validation",
     "formula_kind",
     "gain",
-    "load_documents",
+    "load_math_text",
     "load_treebank",
     "load_wac",
     "noun_lists",
-    "read_documents",
     "read_trees",
     "score",
     "score_by_type",

@@ -8,6 +8,7 @@ from pathlib import Path
 from nrlib.downloads import github_file
 from nrlib.errors import NrlibError
 from nrlib.files import DATA, files_under, read_text
+from nrlib.parsing.corpora import load_treebank
 from nrlib.parsing.latex import latex_paragraphs
 from nrlib.parsing.markdown import markdown_paragraphs
 from nrlib.parsing.morphemes import PARTICLE, analyse
@@ -16,13 +17,16 @@ from nrlib.parsing.sentences import split_sentences
 MAX_DOCUMENT_MB = 50
 
 
-def read_documents(path: Path | str) -> list[str]:
-    """The distinct Japanese sentences of a `.tex`, `.md`, `.csv` or `.txt` file, or of all under a folder."""
-    return _sentences(files_under(path, _READERS))
+def load_math_text(source: Path | str = "documents") -> list[str]:
+    """Distinct Japanese sentences with their formulas.
 
-
-def load_documents() -> list[str]:
-    """The sentences of the open documents in `data/math_documents.tsv`, downloaded once."""
+    `documents` are those of `data/math_documents.tsv`, downloaded once. `treebank` is the text of our own, which
+    needs no download. Anything else is a `.tex`, `.md`, `.csv` or `.txt` file, or a folder of them.
+    """
+    if source == "treebank":
+        return [tree.text for tree in load_treebank()]
+    if source != "documents":
+        return _sentences(files_under(source, _READERS))
     rows = csv.DictReader(io.StringIO(read_text(DATA / "math_documents.tsv", 1)), delimiter="\t")
     return _sentences([github_file(row["repository"], row["commit"], row["path"], row["sha256"]) for row in rows])
 

@@ -57,7 +57,8 @@ class MaskedModel(nn.Module):
 
     def loss(self, texts: Sequence[Text]) -> Tensor:
         """The negative log-likelihood of a text's hidden tokens, averaged over the texts."""
-        return functional.cross_entropy(*self(texts), reduction="sum") / len(texts)
+        scores, right = self(texts)
+        return functional.cross_entropy(scores, right, reduction="sum") / len(texts)
 
     def measure(self, texts: Sequence[Text]) -> dict[str, float]:
         """The `loss` a hidden token, and the `accuracy` on hidden words. The same tokens are hidden at every call."""

@@ -6,7 +6,7 @@ from hypothesis import given, strategies
 
 from nrlib import NrlibError
 from nrlib.downloads import github_file
-from nrlib.parsing import formula_kind, read_documents
+from nrlib.parsing import formula_kind, load_math_text
 from nrlib.parsing.formulas import formula_tokens
 from nrlib.parsing.sentences import split_sentences
 
@@ -49,7 +49,7 @@ echo $これは出力である。
 
 def read(name, text, **options):
     Path(name).write_text(text, **{"encoding": "utf-8"} | options)
-    return read_documents(name)
+    return load_math_text(name)
 
 
 @pytest.mark.parametrize("saved", [{}, {"encoding": "utf-8-sig", "newline": "\r\n"}])
@@ -69,7 +69,7 @@ def test_latex_markdown_and_csv_give_only_their_prose(saved):
         "$a$, $b$を求めよ。",
         "和は何か。",
     ]
-    assert len(read_documents(".")) == 9
+    assert len(load_math_text(".")) == 9
 
 
 @pytest.mark.parametrize(
