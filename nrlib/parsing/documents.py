@@ -37,7 +37,7 @@ def _sentences(files: list[Path]) -> list[str]:
         try:
             found |= dict.fromkeys(_READERS[file.suffix.lower()](read_text(file, MAX_DOCUMENT_MB)))
         except csv.Error as error:
-            raise NrlibError(f"cannot read {file}: {error}") from None
+            raise NrlibError(f"cannot read {file} as comma-separated values: {error}") from None
         except RecursionError:
             raise NrlibError(f"cannot read {file}: its braces or environments are nested too deeply") from None
     # Without a particle it is a label, a bare formula or another language.
@@ -49,7 +49,8 @@ def _plain(source: str) -> list[str]:
 
 
 def _cells(source: str) -> list[str]:
-    return [sentence for row in csv.reader(io.StringIO(source)) for cell in row for sentence in _plain(cell)]
+    rows = csv.reader(io.StringIO(source), strict=True)
+    return [sentence for row in rows for cell in row for sentence in _plain(cell)]
 
 
 _READERS = {

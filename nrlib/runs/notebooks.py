@@ -28,7 +28,7 @@ class Notebook:
             return cls._read(path)
         bundled = {path.stem: path for path in sorted(NOTEBOOKS.glob("*.ipynb"))}
         for stem, path in bundled.items():
-            if name in (stem, path.name, f"notebooks/{path.name}") or name.zfill(2) == stem.partition("_")[0]:
+            if name in (stem, path.name, f"notebooks/{path.name}") or (name and name.zfill(2) == stem[:2]):
                 return cls._read(path)
         raise unknown("notebook", name, bundled)
 
