@@ -52,17 +52,25 @@ class Estimate(NamedTuple):
         return Estimate(gap, gap - below, gap + above)
 
 
-def verdict(claim: Literal["gain", "no gain"], gap: Estimate, arms: Iterable[float] = (), chance: float = 0) -> str:
+def verdict(
+    claim: Literal["gain", "no gain"],
+    gap: Estimate,
+    arms: Iterable[float] = (),
+    chance: float = 0,
+    *,
+    margin: float = MARGIN,
+) -> str:
     """`holds`, `fails` or `undecided`, for a claim that one arm does or does not beat another by `gap`.
 
     If all the `arms`' accuracies are at or below `chance`, or at the ceiling, the runs could not have shown a gain.
+    A gap under `margin` counts as none.
     """
     if claim not in ("gain", "no gain"):
         raise NrlibError(f"a claim is 'gain' or 'no gain', not {claim!r}")
     arms = list(arms)
-    if arms and (max(arms) <= chance + MARGIN or min(arms) >= 100 - MARGIN):
+    if arms and (max(arms) <= chance + margin or min(arms) >= 100 - margin):
         return "undecided"
-    gained, flat = gap.low > 0 and gap.high >= MARGIN, gap.high < MARGIN
+    gained, flat = gap.low > 0 and gap.high >= margin, gap.high < margin
     if not (gained or flat):
         return "undecided"
     return "holds" if gained == (claim == "gain") else "fails"

@@ -32,3 +32,7 @@ def test_a_difference_matches_newcombes_worked_example():
 )
 def test_verdicts(gap, arms, gain, no_gain):
     assert [verdict(claim, Estimate(*gap), arms, chance=50) for claim in ("gain", "no gain")] == [gain, no_gain]
+
+
+def test_the_margin_says_how_small_a_gain_counts():
+    assert [verdict("gain", Estimate(1, 0.5, 1.5), margin=margin) for margin in (1, 2)] == ["holds", "fails"]

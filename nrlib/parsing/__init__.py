@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from nrlib.parsing.documents import load_math_text
     from nrlib.parsing.encoder import Encoder
     from nrlib.parsing.masking import MaskedModel
+    from nrlib.parsing.neighbours import FormulaIndex
     from nrlib.parsing.structures import compare_arcs, noun_lists, structure
 
 __getattr__ = lazy_exports(
@@ -25,12 +26,14 @@ __getattr__ = lazy_exports(
     documents=["load_math_text"],
     encoder=["Encoder"],
     masking=["MaskedModel"],
+    neighbours=["FormulaIndex"],
     structures=["compare_arcs", "noun_lists", "structure"],
 )
 __all__ = [
     "Adaptation",
     "Bunsetsu",
     "Encoder",
+    "FormulaIndex",
     "MaskedModel",
     "Parser",
     "Sentence",

@@ -1,17 +1,25 @@
 """The paper's parser (its section 2.4): an encoder and a biaffine scorer over bunsetsu."""
 
+import json
 from collections.abc import Sequence
 from itertools import accumulate
+from pathlib import Path
+from typing import Self
 
 import torch
+from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from nrlib.errors import NrlibError
+from nrlib.files import replacing
 from nrlib.parsing.encoder import Encoder, select
 from nrlib.parsing.trees import LABELS, Sentence
+from nrlib.training.checkpoints import read_safetensors
 from nrlib.training.devices import evaluating, in_batches
 
+FORMAT_VERSION = 1
 _IGNORED = -1  # the root's head, and padding
 _FAR = 12  # distances from here on share one bias
 
@@ -78,6 +86,25 @@ class Parser(nn.Module):
     def size(self, sentence: Sentence) -> int:
         """A sentence's length in subwords, to batch like with like."""
         return self.encoder.size(sentence.morphemes)
+
+    def save(self, path: Path | str) -> None:
+        """Write the trained weights to one safetensors file. The tokenizer and any frozen weights are only named."""
+        shape = {"labels": bool(self.labeller), "distance": self.distance is not None}
+        settings = {"encoder": self.encoder.recipe, **shape, "width": self.biaffine.in_features}
+        tensors = {name: p.detach() for name, p in self.named_parameters() if p.requires_grad}
+        with replacing(Path(path)) as partial:
+            save_file(tensors, partial, {"format_version": str(FORMAT_VERSION), "parser": json.dumps(settings)})
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        """The parser that `save` wrote. Its encoder must still be on Hugging Face or in its folder."""
+        metadata, tensors = read_safetensors(Path(path), FORMAT_VERSION)
+        if "parser" not in metadata:
+            raise NrlibError(f"{path} is not a model written by Parser.save")
+        settings = json.loads(metadata["parser"])
+        parser = cls(Encoder.build(**settings.pop("encoder")), **settings)
+        parser.load_state_dict(tensors, strict=False)
+        return parser.eval()
 
 
 def _key_morphemes(sentence: Sentence) -> tuple[list[int], list[int]]:

@@ -30,9 +30,10 @@ class Tokens(NamedTuple):
 class Encoder(nn.Module):
     """Gives each morpheme the vector of its first subword. Make one with `build`."""
 
-    def __init__(self, bert: Any, tokenizer: Any, formulas: str = "unk", formula_layers: int = 0) -> None:
+    def __init__(self, bert: Any, tokenizer: Any, recipe: dict[str, Any]) -> None:
         super().__init__()
         self.bert, self.tokenizer = bert, tokenizer
+        self.recipe = recipe  # the arguments of `build`, which a saved parser needs again
         self.width: int = bert.config.hidden_size
         # RoBERTa's table has two more rows than it can use; its tokenizer knows the true limit.
         self.window: int = min(bert.config.max_position_embeddings, tokenizer.model_max_length)
@@ -41,7 +42,7 @@ class Encoder(nn.Module):
         if backend and isinstance(backend.model, models.Unigram):
             # SentencePiece would mark a space before every morpheme, and Japanese has none.
             backend.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="never")
-        self.formulas = represent(formulas, bert, tokenizer, formula_layers)
+        self.formulas = represent(recipe["formulas"], bert, tokenizer, recipe["formula_layers"])
 
     @classmethod
     def build(
@@ -59,9 +60,11 @@ class Encoder(nn.Module):
 
         `formulas` is unk, math, mixed or exprbert. ExprBERT has `formula_layers`, or as many as the encoder.
         """
+        recipe = {"name": name, "layers": layers, "formulas": formulas, "formula_layers": formula_layers}
+        recipe |= {"dropout": dropout, "freeze_embeddings": freeze_embeddings, "seed": seed}
         torch.manual_seed(seed)
         if name == "tiny":
-            return cls(*_tiny(), formulas, formula_layers)
+            return cls(*_tiny(), recipe)
         config = from_hub(AutoConfig.from_pretrained, name)
         if config.is_encoder_decoder:
             raise NrlibError(f"{name!r} is a {config.model_type} model: the parser needs an encoder such as BERT")
@@ -71,10 +74,12 @@ class Encoder(nn.Module):
         for key in ("hidden_dropout_prob", "attention_probs_dropout_prob", "dropout", "attention_dropout"):
             if hasattr(config, key):
                 setattr(config, key, dropout)
-        bert = from_hub(AutoModel.from_pretrained, name, config=config, dtype=torch.float32)
+        # On a CPU in bfloat16, the fused attention kernel's backward pass is a quarter of a step.
+        options = {"config": config, "dtype": torch.float32, "attn_implementation": "eager"}
+        bert = from_hub(AutoModel.from_pretrained, name, **options)
         # A multilingual table is most of the weights, and few of its rows are Japanese.
         bert.get_input_embeddings().requires_grad_(not freeze_embeddings)
-        return cls(bert, from_hub(AutoTokenizer.from_pretrained, name), formulas, formula_layers)
+        return cls(bert, from_hub(AutoTokenizer.from_pretrained, name), recipe)
 
     @property
     def words(self) -> Tensor:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+import pandas as pd
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -71,8 +72,8 @@ class MaskedModel(nn.Module):
                 hits.append((scores.argmax(1) == right)[right < len(self.candidates)])
         return {"loss": torch.cat(losses).mean().item(), "accuracy": 100 * torch.cat(hits).float().mean().item()}
 
-    def fill(self, before: str, after: str, count: int = 5) -> dict[str, float]:
-        """The likeliest tokens between two texts, in percent. All the rows of the formula table count as `formula`."""
+    def fill(self, before: str, after: str) -> pd.Series:
+        """Each token's chance between two texts, in percent, likeliest first. All formula tokens count as `formula`."""
         left = analyse(before)
         with evaluating(self):
             tokens = self.encoder.tokens([[*left, Morpheme("の", ""), *analyse(after)]])
@@ -82,10 +83,9 @@ class MaskedModel(nn.Module):
             chances = 100 * self._scores(hidden, gap)[0].softmax(0)
         names = [*self.encoder.tokenizer.convert_ids_to_tokens(self.candidates.tolist()), "formula"]
         words = len(self.candidates)
-        best = torch.cat([chances[:words], chances[words:].sum(0, keepdim=True)]).topk(count)
-        return {names[index]: chance for index, chance in zip(best.indices.tolist(), best.values.tolist(), strict=True)}
+        return pd.Series([*chances[:words].tolist(), chances[words:].sum().item()], names).sort_values(ascending=False)
 
     def _scores(self, tokens: Tokens, at: Tensor) -> Tensor:
         states = self.head(self.encoder.read(tokens)[at])  # (hidden tokens, width)
-        words = states @ self.encoder.words[self.candidates].T + self.word_bias
+        words = states @ self.encoder.words.index_select(0, self.candidates).T + self.word_bias
         return torch.cat([words, states @ tokens.formula_table.T + self.formula_bias], 1).float()

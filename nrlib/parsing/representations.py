@@ -91,6 +91,7 @@ class ExprBert(nn.Module):
             max_position_embeddings=_WINDOW,
             hidden_dropout_prob=dropout,
             attention_probs_dropout_prob=dropout,
+            attn_implementation="eager",
         )
         self.bert = BertModel(config, add_pooling_layer=False)
         self.scale = words.std().item()  # BERT's output is normalised, and far larger than a word embedding

@@ -1,6 +1,6 @@
 """Sentences as trees of bunsetsu (phrases: content words with their particles)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
@@ -91,3 +91,11 @@ class Treebank(list[Sentence]):
         given = list(sentences)
         super().__init__(sentence for sentence in given if sentence.is_tree)
         self.skipped = len(given) - len(self)
+
+    def with_heads(self, heads: Mapping[str, Sequence[int]]) -> list[Sentence]:
+        """A stored parse as trees, in this treebank's order: `heads` gives each sentence's by its id."""
+        if len({tree.id for tree in self}) < len(self):
+            raise NrlibError("a stored parse finds its sentences by id, so each needs an id of its own")
+        if missing := [tree.id for tree in self if tree.id not in heads or len(heads[tree.id]) != len(tree)]:
+            raise NrlibError(f"the parse does not fit the sentence {missing[0]!r}: was it made on another treebank?")
+        return [tree.with_arcs(heads[tree.id], "D" * len(tree)) for tree in self]

@@ -2,8 +2,9 @@
 
 from nrlib.viz.arcs import draw_arcs
 from nrlib.viz.charts import accuracy_bars, learning_curves
-from nrlib.viz.claims import claims_table
+from nrlib.viz.parses import explore_formulas, explore_parses
 from nrlib.viz.reasoning import draw_attention, explore_problems
+from nrlib.viz.tables import claims_table, text_table
 from nrlib.viz.theme import INK, PAPERS, use_theme
 
 __all__ = [
@@ -13,7 +14,10 @@ __all__ = [
     "claims_table",
     "draw_arcs",
     "draw_attention",
+    "explore_formulas",
+    "explore_parses",
     "explore_problems",
     "learning_curves",
+    "text_table",
     "use_theme",
 ]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from io import BytesIO
 from typing import TYPE_CHECKING
 
 import ipywidgets
@@ -11,7 +10,7 @@ from matplotlib.figure import Figure
 
 from nrlib import arithmetic
 from nrlib.errors import NrlibError
-from nrlib.viz.theme import new_figure
+from nrlib.viz.theme import new_figure, png
 
 if TYPE_CHECKING:
     from nrlib.arithmetic import Reasoner
@@ -50,9 +49,7 @@ def explore_problems(models: Mapping[str, Callable[[], "Reasoner"]], example: st
             return
         kind = arithmetic.diagnose([problem], [written]).kind.item()
         message.value = f"The model writes {written or 'nothing'}. The answer is {problem.answer}: {kind}."
-        png = BytesIO()
-        draw_attention(weights).savefig(png, format="png")
-        picture.value, picture.layout.display = png.getvalue(), None
+        picture.value, picture.layout.display = png(draw_attention(weights)), None
 
     for control in (typed, chosen):
         control.observe(update, "value")

@@ -1,5 +1,6 @@
 """One look for every figure."""
 
+from io import BytesIO
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -23,3 +24,10 @@ def new_figure(width: float, height: float, **grid: Any) -> tuple[Figure, Any]:
     figure, axes = plt.subplots(figsize=(width, height), layout="constrained", **grid)
     plt.close(figure)
     return figure, axes
+
+
+def png(figure: Figure) -> bytes:
+    """A figure as a widget's picture."""
+    file = BytesIO()
+    figure.savefig(file, format="png")
+    return file.getvalue()

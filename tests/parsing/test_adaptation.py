@@ -62,7 +62,8 @@ def test_the_head_is_fitted_alone_and_then_mlm_moves_the_encoder(formulas):
     assert torch.equal(model.encoder([TEXT]), start)
     recipe.adapt(model, texts, texts)
     assert not torch.equal(model.encoder([TEXT]), start) and model.measure(texts)["loss"] < loss / 2
-    assert "formula" in model.fill("$x$のねは", "だ")
+    chances = model.fill("$x$のねは", "だ")
+    assert "formula" in chances.head() and chances.sum() == pytest.approx(100, abs=0.01)
 
 
 def test_a_stage_is_reused_only_for_the_same_weights_and_text(monkeypatch):

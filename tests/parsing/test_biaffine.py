@@ -3,7 +3,7 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import BertConfig, BertJapaneseTokenizer, BertModel, PreTrainedTokenizerFast
 
-from nrlib import NrlibError
+from nrlib import DATA, NrlibError
 from nrlib.parsing import Encoder, Parser, Sentence, load_treebank, score
 from nrlib.training import Schedule, train
 
@@ -76,3 +76,16 @@ def test_sentencepiece_puts_no_space_mark_first(tmp_path):
 def test_a_sentence_beyond_the_window_is_never_cut_silently():
     with pytest.raises(NrlibError, match="subwords; the encoder reads 512"):
         Parser(Encoder.build("tiny")).parse([Sentence.from_chunks(["$a$，"] * 400 + ["求めよ。"])])
+
+
+@pytest.mark.parametrize("formulas", ["unk", "math", "mixed", "exprbert"])
+def test_a_saved_parser_scores_as_it_did(trees, formulas):
+    parser = Parser(Encoder.build("tiny", formulas=formulas, seed=3), labels=True, distance=True, width=16)
+    train(parser, trees, Schedule(steps=2, learning_rate=1e-2), loss=Parser.loss, validate=lambda _: 0)
+    parser.save("parser.safetensors")
+    assert torch.equal(Parser.load("parser.safetensors").loss(trees), parser.loss(trees))
+
+
+def test_another_kind_of_model_is_no_parser():
+    with pytest.raises(NrlibError, match="not a model written by Parser"):
+        Parser.load(next((DATA / "models").rglob("*.safetensors")))

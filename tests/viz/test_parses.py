@@ -1,0 +1,33 @@
+import pytest
+
+from nrlib import NrlibError
+from nrlib.parsing import Encoder, FormulaIndex, Treebank, load_treebank
+from nrlib.viz import explore_formulas, explore_parses
+
+
+def test_the_parse_explorer_steps_through_each_group():
+    gold = Treebank(load_treebank()[:3])
+    parse = gold.with_heads({tree.id: [*range(1, len(tree)), -1] for tree in gold})
+    group, number, picture = explore_parses(gold, {"next": parse}, {"none": [], "two": [0, 1], "one": [2]}).children
+    pictures = [bytes(picture.value)]
+    for control, value in ((number, 2), (group, "one"), (group, "two")):
+        control.value = value
+        pictures.append(bytes(picture.value))
+    assert len(set(pictures)) == 3 and pictures[0] == pictures[3] and number.max == 2
+
+
+def test_a_parse_of_another_treebank_is_refused():
+    with pytest.raises(NrlibError, match="does not fit the sentence"):
+        load_treebank().with_heads({"elsewhere": [-1]})
+    with pytest.raises(NrlibError, match="an id of its own"):
+        Treebank(load_treebank()[:1] * 2).with_heads({})
+
+
+def test_the_formula_explorer_keeps_text_as_text_and_survives_a_mistake():
+    index = FormulaIndex(Encoder.build("tiny", formulas="math"), ["$a<b>c$だ", "$y$をとる"])
+    typed, message, table = explore_formulas({"[MATH]": index}, "$x$").children
+    assert "a&lt;b&gt;c" in table.value
+    typed.value = "x + 1"
+    assert "between dollar signs" in message.value and not table.value
+    typed.value = "$a<b>c$"
+    assert not message.value and "$y$" in table.value and "&lt;" not in table.value
