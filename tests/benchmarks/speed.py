@@ -1,7 +1,7 @@
 """nrlib against plain transformers, and DG-MAML against a plain step.
 
 python tests/benchmarks/speed.py small                a few minutes, no download
-python tests/benchmarks/speed.py facebook/bart-base   about 10 minutes on one core
+python tests/benchmarks/speed.py facebook/bart-base   about 15 minutes on one core
 """
 
 import copy
