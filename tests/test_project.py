@@ -1,0 +1,96 @@
+"""The repository as a whole: its layers, its package, its notebooks and its manual."""
+
+import importlib
+import os
+import re
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import nbformat
+import pytest
+import yaml
+
+from nrlib.runs import load_results
+from nrlib.runs.notebooks import Notebook
+from nrlib.runs.sweeps import read_sweep
+
+ROOT = Path(__file__).parent.parent
+NOTEBOOKS = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
+MAY_IMPORT = {
+    "training": set(),
+    "runs": set(),
+    "arithmetic": {"training"},
+    "parsing": {"training"},
+    "viz": {"arithmetic", "parsing"},
+}
+
+
+@pytest.mark.parametrize("package", MAY_IMPORT)
+def test_imports_point_one_way(package):
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "nrlib" / package).glob("*.py"))
+    imported = set(re.findall(r"(?:from|import) nrlib\.(\w+)", source))
+    assert imported & {*MAY_IMPORT, "cli"} <= {package, *MAY_IMPORT[package]}
+
+
+@pytest.mark.parametrize("package", ["nrlib", *(f"nrlib.{name}" for name in MAY_IMPORT)])
+def test_the_manual_lists_every_public_name(package):
+    module, manual = importlib.import_module(package), (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    for name in module.__all__:
+        assert getattr(module, name) and f"`{name}" in manual
+
+
+def test_environment_yml_has_the_ranges_of_pyproject():
+    *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    listed = {line.replace("pytorch", "torch").replace("-base", "") for line in [*conda, *pip["pip"]]}
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert listed == {*project["dependencies"], f"python{project['requires-python']}", "pip", "-e ."}
+
+
+def test_a_wheel_carries_the_notebooks_and_data(tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert not [name for name in wheel.namelist() if "/work-" in name or name.endswith("executed.ipynb")]
+        wheel.extractall("site")
+    code = "import nrlib.parsing as p, nrlib.runs.notebooks as n\n"
+    code += "print(n.Notebook.find('00').path, len(p.load_treebank()))"
+    environment = os.environ | {"PYTHONPATH": "site"}
+    found = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True, check=True)
+    path, sentences = found.stdout.rsplit(maxsplit=1)
+    assert Path(path).is_relative_to(tmp_path.resolve()) and int(sentences) > 3000
+
+
+def outputs(path):
+    return [output for cell in nbformat.read(path, 4).cells for output in cell.get("outputs", [])]
+
+
+def has_figure(path):
+    return any("image/png" in output.get("data", {}) for output in outputs(path))
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_every_notebook_runs_at_smoke(nrlib, name):
+    status, _, error = nrlib("run", name, "-p", "profile", "smoke", "-p", "seed", 1, "--out", "out")
+    assert status == 0, error
+    assert has_figure("out/executed.ipynb") and load_results("out").seed.item() == 1
+    assert "mean nothing" in str(outputs("out/executed.ipynb"))
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_committed_notebooks_show_a_clean_laptop_run(name):
+    path = Notebook.find(name).path
+    notebook = nbformat.read(path, 4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    assert max(len(cell.source.splitlines()) for cell in code) <= 25
+    assert has_figure(path) and "Profile laptop" in str(outputs(path)) and "widgets" not in notebook.metadata
+    assert not [output for output in outputs(path) if output.output_type == "error" or output.get("name") == "stderr"]
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "notebooks/sweeps").rglob("*.toml")), ids=lambda path: path.stem)
+def test_committed_results_are_cells_of_their_sweep(path):
+    results = ROOT / "data/results" / path.relative_to(ROOT / "notebooks/sweeps").with_suffix("")
+    finished = {job.folder for job in read_sweep(path, results) if job.finished()}
+    assert finished == {result.parent for result in results.rglob("result.json")}
