@@ -1,23 +1,19 @@
 """The paper's parser (its section 2.4): an encoder and a biaffine scorer over bunsetsu."""
 
-import json
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
 import torch
-from safetensors.torch import save_file
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from nrlib.errors import NrlibError
-from nrlib.files import replacing
 from nrlib.parsing.encoder import Encoder, select
 from nrlib.parsing.trees import LABELS, Sentence
-from nrlib.training.checkpoints import read_safetensors
 from nrlib.training.devices import evaluating, in_batches
+from nrlib.training.model_files import read_model, write_model
 
 FORMAT_VERSION = 1
 _IGNORED = -1  # the root's head, and padding
@@ -92,16 +88,12 @@ class Parser(nn.Module):
         shape = {"labels": bool(self.labeller), "distance": self.distance is not None}
         settings = {"encoder": self.encoder.recipe, **shape, "width": self.biaffine.in_features}
         tensors = {name: p.detach() for name, p in self.named_parameters() if p.requires_grad}
-        with replacing(Path(path)) as partial:
-            save_file(tensors, partial, {"format_version": str(FORMAT_VERSION), "parser": json.dumps(settings)})
+        write_model(path, "parser", FORMAT_VERSION, settings, tensors)
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
         """The parser that `save` wrote. Its encoder must still be on Hugging Face or in its folder."""
-        metadata, tensors = read_safetensors(Path(path), FORMAT_VERSION)
-        if "parser" not in metadata:
-            raise NrlibError(f"{path} is not a model written by Parser.save")
-        settings = json.loads(metadata["parser"])
+        settings, tensors = read_model(path, "parser", FORMAT_VERSION)
         parser = cls(Encoder.build(**settings.pop("encoder")), **settings)
         parser.load_state_dict(tensors, strict=False)
         return parser.eval()
