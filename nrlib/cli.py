@@ -1,6 +1,7 @@
 """The `nrlib` command. Each subcommand imports what it needs, so that none waits for torch."""
 
 import argparse
+import io
 import json
 import os
 import signal
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from nrlib.errors import NrlibError
+from nrlib.files import codec, open_text
 from nrlib.runs.job import TIME_LIMIT
 
 
@@ -49,6 +51,39 @@ def _generate(args: argparse.Namespace) -> None:
         problems = generate(int(args.format), args.length, args.split, args.count, args.seed, language)
     for problem in problems:
         print(json.dumps({"input": str(problem), "answer": problem.answer}))
+
+
+def _parse(args: argparse.Namespace) -> int:
+    from nrlib.parsing import TextParser, format_tree
+
+    codec(args.encoding)
+    parser, status = TextParser.load(args.model) if args.model else TextParser.load(), 0
+    for file in args.files or ["-"]:
+        try:
+            for sentence in parser.parse_file(file, args.markup, args.encoding):
+                print(format_tree(sentence, args.format), end="", flush=True)
+        except NrlibError as error:
+            status = _complain(error)
+    return status
+
+
+def _solve(args: argparse.Namespace) -> int:
+    from nrlib.arithmetic.answering import answer_lines
+    from nrlib.arithmetic.solver import SHIPPED, Solver
+
+    status = 0
+    with open_text(args.file, "utf-8", errors="replace") as file:
+        for record, notes in answer_lines(Solver.load(args.model or SHIPPED), file, at_once=not file.isatty()):
+            for note in notes:
+                _complain(note)
+            status |= "error" in record
+            print(json.dumps(record, ensure_ascii=False), flush=True)
+    return status
+
+
+def _complain(error: object) -> int:
+    print(f"nrlib: {error}", file=sys.stderr)
+    return 1
 
 
 class _Parser(argparse.ArgumentParser):
@@ -93,23 +128,41 @@ def _parser() -> argparse.ArgumentParser:
     generate.add_argument("--operators", default="+-", help="some of + - ^ (max) and * (min) (default: +-)")
     generate.add_argument("--split-seed", type=int, default=42, help="splits the numbers (default: 42, the thesis's)")
     generate.set_defaults(command=_generate)
+
+    solve = commands.add_parser("solve", help="answer problems step by step", allow_abbrev=False)
+    solve.add_argument("file", nargs="?", default="-", help="one problem a line (default: standard input)")
+    solve.add_argument("--model", type=Path, metavar="FILE", help="a solver that notebook 06 saved")
+    solve.set_defaults(command=_solve)
+
+    parse = commands.add_parser("parse", help="parse Japanese text into bunsetsu trees", allow_abbrev=False)
+    parse.add_argument("files", nargs="*", metavar="FILE", help="(default: standard input)")
+    markups = ["text", "markdown", "latex", "html", "csv", "tsv"]
+    layout = parse.add_mutually_exclusive_group()
+    layout.add_argument("--lines", dest="markup", action="store_const", const="lines", help="one sentence a line")
+    layout.add_argument("--markup", choices=markups, help="(default: by the file's suffix, or else text)")
+    parse.add_argument("--format", choices=["jsonl", "knp", "conllu", "text"], default="jsonl", help="(default: jsonl)")
+    parse.add_argument("--encoding", default="utf-8", help="of the input, such as shift_jis (default: utf-8)")
+    parse.add_argument("--model", type=Path, metavar="DIR", help="a parser that notebook 15 saved")
+    parse.set_defaults(command=_parse)
     return parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` ends the kernels too
+    status = 0
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # whatever the locale
     try:
-        args.command(args)
+        status = args.command(args) or 0
         sys.stdout.flush()
     except BrokenPipeError:  # as after `| head`; Python would complain again when it flushes at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (NrlibError, OSError) as error:
-        print(f"nrlib: {error}", file=sys.stderr)
-        return 1
+        return _complain(error)
     except KeyboardInterrupt:
         print("\nnrlib: interrupted; the same command goes on from here", file=sys.stderr)
         return 130
     finally:
         signal.signal(signal.SIGTERM, previous)
-    return 0
+    return status

@@ -1,10 +1,14 @@
 """Where the bundled notebooks and data are, and how files are read and replaced."""
 
+import codecs
+import io
 import os
+import sys
 import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from nrlib.errors import NrlibError
 
@@ -13,6 +17,8 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
 NOTEBOOKS = _ROOT / "notebooks"
 DATA = _ROOT / "data"
+# Files saved as "Shift_JIS" use Windows' superset of it, and those saved as "UTF-8" may start with a byte order mark.
+_AS_SAVED = {"shift_jis": "cp932", "utf-8": "utf-8-sig"}
 
 
 def read_text(path: Path, limit_mb: int) -> str:
@@ -25,6 +31,23 @@ def read_text(path: Path, limit_mb: int) -> str:
         raise NrlibError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise NrlibError(f"{path} is not UTF-8 (byte {error.start}): save it as UTF-8") from error
+
+
+def open_text(path: Path | str, encoding: str, errors: str = "strict") -> IO[str]:
+    """`-` is standard input."""
+    try:
+        binary = sys.stdin.buffer if path == "-" else Path(path).expanduser().open("rb")
+    except OSError as error:
+        raise NrlibError(f"cannot read {path}: {error.strerror}") from None
+    return io.TextIOWrapper(binary, codec(encoding), errors)
+
+
+def codec(encoding: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)
+    except LookupError:
+        raise NrlibError(f"unknown encoding {encoding!r}: try utf-8, shift_jis or euc_jp") from None
+    return _AS_SAVED.get(name := codecs.lookup(encoding).name, name)
 
 
 def files_under(path: Path | str, suffixes: Collection[str]) -> list[Path]:

@@ -14,8 +14,8 @@ from nrlib.arithmetic.small import SIZES, look_at_neighbours, small_config
 from nrlib.arithmetic.tokens import END, PAD, START, TOKENS, bart_token, decode, encode
 from nrlib.downloads import from_hub
 from nrlib.errors import NrlibError
+from nrlib.model_files import read_model, write_model
 from nrlib.training.devices import autocast, evaluating, in_batches
-from nrlib.training.model_files import read_model, write_model
 
 FORMAT_VERSION = 1
 _OFFSET = 2  # BART keeps position p in row p + 2
@@ -128,12 +128,12 @@ class Reasoner(nn.Module):
         config = {key: value for key, value in self.bart.config.to_diff_dict().items() if not key.startswith("_")}
         settings = {"config": config, "shift": self.bart.model.encoder.embed_positions.shift}
         tensors = {name: p.detach() for name, p in (*self.named_parameters(), *self.named_buffers())}
-        write_model(path, "reasoner", FORMAT_VERSION, settings, tensors)
+        write_model(path, "Reasoner", FORMAT_VERSION, settings, tensors)
 
     @classmethod
     def load(cls, path: Path | str, *, shift: int | None = None, dropout: float | None = None) -> Self:
         """The model that `save` wrote, with its own shift and dropout unless others are given."""
-        settings, tensors = read_model(path, "reasoner", FORMAT_VERSION)
+        settings, tensors = read_model(path, "Reasoner", FORMAT_VERSION)
         config = BartConfig(**settings["config"])
         model = cls(
             config, settings["shift"] if shift is None else shift, config.dropout if dropout is None else dropout

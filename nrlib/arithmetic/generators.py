@@ -103,7 +103,7 @@ def arith_size(split: str, limit: int) -> int:
     return (2 * limit + 1) ** 2 * len(OPERATORS) * len(_ARITH_SLOTS[split])
 
 
-def hop(rng: random.Random, name: str, source: str, literals: Sequence[int], operators: str) -> Equation:
+def hop(rng: random.Random, name: str, source: str, literals: Sequence[int | str], operators: str) -> Equation:
     """An equation that defines `name` from `source`, with the literal on either side."""
     literal, symbol = rng.choice(literals), rng.choice(operators)
     return Equation(name, source, symbol, literal) if rng.random() < 0.5 else Equation(name, literal, symbol, source)

@@ -6,13 +6,15 @@ from nrlib.lazy import lazy_exports
 from nrlib.parsing.corpora import load_treebank, load_wac, read_trees
 from nrlib.parsing.folds import cross_validation
 from nrlib.parsing.formulas import formula_kind
-from nrlib.parsing.metrics import gain, score, score_by_type
+from nrlib.parsing.metrics import gain, score, score_by_type, score_raw
 from nrlib.parsing.morphemes import analyse
 from nrlib.parsing.trees import Bunsetsu, Sentence, Treebank
+from nrlib.parsing.writers import format_tree, write_trees
 
 if TYPE_CHECKING:
     from nrlib.parsing.adaptation import Adaptation, split_texts
     from nrlib.parsing.biaffine import Parser
+    from nrlib.parsing.compact.parser import TextParser
     from nrlib.parsing.documents import load_math_text
     from nrlib.parsing.encoder import Encoder
     from nrlib.parsing.masking import MaskedModel
@@ -23,6 +25,7 @@ __getattr__ = lazy_exports(
     __name__,
     adaptation=["Adaptation", "split_texts"],
     biaffine=["Parser"],
+    **{"compact.parser": ["TextParser"]},
     documents=["load_math_text"],
     encoder=["Encoder"],
     masking=["MaskedModel"],
@@ -37,10 +40,12 @@ __all__ = [
     "MaskedModel",
     "Parser",
     "Sentence",
+    "TextParser",
     "Treebank",
     "analyse",
     "compare_arcs",
     "cross_validation",
+    "format_tree",
     "formula_kind",
     "gain",
     "load_math_text",
@@ -50,6 +55,8 @@ __all__ = [
     "read_trees",
     "score",
     "score_by_type",
+    "score_raw",
     "split_texts",
     "structure",
+    "write_trees",
 ]

@@ -10,10 +10,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from nrlib.model_files import read_model, write_model
 from nrlib.parsing.encoder import Encoder, select
 from nrlib.parsing.trees import LABELS, Sentence
 from nrlib.training.devices import evaluating, in_batches
-from nrlib.training.model_files import read_model, write_model
 
 FORMAT_VERSION = 1
 _IGNORED = -1  # the root's head, and padding
@@ -88,12 +88,12 @@ class Parser(nn.Module):
         shape = {"labels": bool(self.labeller), "distance": self.distance is not None}
         settings = {"encoder": self.encoder.recipe, **shape, "width": self.biaffine.in_features}
         tensors = {name: p.detach() for name, p in self.named_parameters() if p.requires_grad}
-        write_model(path, "parser", FORMAT_VERSION, settings, tensors)
+        write_model(path, "Parser", FORMAT_VERSION, settings, tensors)
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
         """The parser that `save` wrote. Its encoder must still be on Hugging Face or in its folder."""
-        settings, tensors = read_model(path, "parser", FORMAT_VERSION)
+        settings, tensors = read_model(path, "Parser", FORMAT_VERSION)
         parser = cls(Encoder.build(**settings.pop("encoder")), **settings)
         parser.load_state_dict(tensors, strict=False)
         return parser.eval()

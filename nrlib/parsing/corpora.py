@@ -19,6 +19,8 @@ WAC_SHA256 = "d9be7bd577dc9cffbd8aa6a051baf3be799a46ef9fe5090528b14c1611c34820" 
 _WAC_FILE = re.compile(r"[^/]+/(?:knp/\w+/(\w+\.knp)|id/((?:train|dev|test)\.id))")
 _WAC_SPLITS = {"train": "train.id", "validation": "dev.id", "test": "test.id"}
 
+_TREEBANKS = {"exam": "treebank", "prose": "prose_treebank", "web": "web_treebank"}
+
 MAX_FILE_MB = 500
 _READERS = {".knp": read_knp, ".jsonl": read_jsonl}
 
@@ -29,9 +31,11 @@ def read_trees(path: Path | str) -> Treebank:
     return Treebank(s for file in files for s in _READERS[file.suffix.lower()](read_text(file, MAX_FILE_MB), str(file)))
 
 
-def load_treebank() -> Treebank:
-    """The bundled treebank of exam-style math sentences, which is model-written and model-labelled."""
-    return read_trees(DATA / "treebank")
+def load_treebank(part: str = "exam") -> Treebank:
+    """A bundled treebank, model-written and model-labelled: `exam` problems, mathematical `prose`, or `web` text."""
+    if part not in _TREEBANKS:
+        raise unknown("treebank", part, _TREEBANKS)
+    return read_trees(DATA / _TREEBANKS[part])
 
 
 def load_wac(split: str) -> Treebank:

@@ -1,6 +1,7 @@
 """Formulas: where they are in a sentence, and what they are made of."""
 
 import re
+from html import unescape
 
 _FORMULA = re.compile(
     r"""
@@ -8,9 +9,10 @@ _FORMULA = re.compile(
     | (?P<formula>
         \$\$ (?:\\.|[^\\])+? \$\$
         | \$ (?:\\.|[^\\$])+ \$
-        | \\\( .+? \\\)
-        | \\\[ .+? \\\]
-        | \\begin\{(?P<environment>[a-zA-Z]+\*?)\} .*? \\end\{(?P=environment)\}
+        | \\\( (?: \\[^()] | [^\\] | \\\( (?:\\[^()]|[^\\])*+ \\\) )++ \\\)    # \text may hold another
+        | \\\[ (?: \\[^\[\]] | [^\\] )++ \\\]
+        | \\begin\{(?P<environment>[a-zA-Z]+\*?)\} (?:(?!\\begin\{(?P=environment)\}).)*? \\end\{(?P=environment)\}
+        | <math\b (?:(?!<math\b).)*? </math>
     )
     """,
     re.VERBOSE | re.DOTALL,
@@ -34,7 +36,7 @@ _SAME = {
 
 
 def formula_spans(text: str) -> list[tuple[int, int]]:
-    """Where each LaTeX formula starts and ends, delimiters included. An unclosed `$` is ordinary text."""
+    """Where each LaTeX or MathML formula starts and ends, delimiters included. An unclosed `$` is ordinary text."""
     return [match.span() for match in _FORMULA.finditer(text) if match["formula"]]
 
 
@@ -46,6 +48,7 @@ def formula_at(text: str, start: int, end: int) -> str:
 
 def formula_tokens(formula: str) -> list[str]:
     """A formula's commands and symbols, one digit at a time, without its delimiters, spacing and sizing."""
+    formula = unescape(re.sub(r"<annotation.*</annotation>|<[^>]*>", "", formula)) if formula[:1] == "<" else formula
     body = re.sub(r"\\(?:begin|end|label|tag)\{[^}]*\}|(?<!\\)\\[()\[\]]|(?<!\\)\$", " ", formula)
     tokens = (_SAME.get(token, token) for token in re.findall(r"\\[a-zA-Z]+|\\.|\S", body))
     return [token for token in tokens if not _LAYOUT.fullmatch(token)]

@@ -1,9 +1,9 @@
-"""How good parses are, when the parser was given the gold bunsetsu."""
+"""How good parses are, with the gold bunsetsu given or from raw text."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
-from itertools import product
+from itertools import accumulate, pairwise, product
 from statistics import fmean
 
 import numpy as np
@@ -58,6 +58,26 @@ def gain(gold: Sequence[Sentence], before: Sequence[Sentence], after: Sequence[S
     return Estimate(100 * gained / arcs, *_interval(counts))
 
 
+def score_raw(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> dict[str, float]:
+    """Percentages for a parser that cut the text itself.
+
+    `head_accuracy` allows for other ways of cutting: an unforced gold arc is found if the predicted bunsetsu at the
+    dependent's end points into the gold head or runs on into it. Merging bunsetsu inflates it, so read it with
+    `arc_f1`, for which both ends must match exactly. `coordination` is head accuracy on the gold P arcs.
+    """
+    if [_letters(s.text) for s in gold] != [_letters(s.text) for s in predicted]:
+        raise NrlibError("gold and predicted trees must have the same sentences, in the same order")
+    found = [_found(g, p) for g, p in zip(gold, predicted, strict=True)]
+    low, high = _interval([(sum(hit for _, hit in arcs), len(arcs)) for arcs in found if arcs])
+    scores = {"head_accuracy": _percent([hit for arcs in found for _, hit in arcs]), "low": low, "high": high}
+    scores["coordination"] = _percent([hit for arcs in found for label, hit in arcs if label == "P"])
+    sides = [[arc for n, sentence in enumerate(side) for arc in _placed(n, sentence)] for side in (gold, predicted)]
+    for name, fields in {"bunsetsu_f1": 2, "arc_f1": 3, "labelled_f1": 4}.items():
+        wanted, given = ({arc[:fields] for arc in arcs if fields == 2 or arc[2]} for arcs in sides)
+        scores[name] = 200 * len(wanted & given) / (len(wanted) + len(given)) if wanted or given else math.nan
+    return scores | {"arcs": sum(map(len, found))}
+
+
 def check_aligned(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> None:
     if [[b.text for b in s.bunsetsu] for s in gold] != [[b.text for b in s.bunsetsu] for s in predicted]:
         raise NrlibError("gold and predicted trees must have the same sentences and bunsetsu, in the same order")
@@ -71,6 +91,32 @@ def _hits(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> list[list[
 def _typed(number: int, sentence: Sentence) -> list[tuple[str, int, int, int]]:
     sides = [_SIDES[bunsetsu.has_formula] for bunsetsu in sentence.bunsetsu]
     return [(f"{sides[index]}_{sides[head]}", number, index, head) for index, head in enumerate(sentence.heads[:-2])]
+
+
+def _letters(text: str) -> str:
+    return "".join(text.split())
+
+
+def _spans(sentence: Sentence) -> list[range]:
+    """Each bunsetsu's characters, not counting spaces."""
+    cuts = accumulate((len(_letters(bunsetsu.text)) for bunsetsu in sentence.bunsetsu), initial=0)
+    return [range(start, end) for start, end in pairwise(cuts)]
+
+
+def _placed(number: int, sentence: Sentence) -> list[tuple[int, range, range | None, str]]:
+    spans = _spans(sentence)
+    return [
+        (number, spans[i], spans[b.head] if b.head >= 0 else None, b.label) for i, b in enumerate(sentence.bunsetsu)
+    ]
+
+
+def _found(gold: Sentence, predicted: Sentence) -> list[tuple[str, bool]]:
+    spans, found = _spans(gold), []
+    owner = [index for index, span in enumerate(_spans(predicted)) for _ in span]  # of each character
+    for span, bunsetsu in zip(spans, gold.bunsetsu[:-2], strict=False):
+        dependent, in_head = owner[span.stop - 1], {owner[i] for i in spans[bunsetsu.head]}
+        found.append((bunsetsu.label, bool({dependent, predicted.bunsetsu[dependent].head} & in_head)))
+    return found
 
 
 def _percent(hits: list[bool]) -> float:

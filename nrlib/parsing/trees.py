@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
+from typing import NamedTuple
 
 from nrlib.errors import NrlibError
 from nrlib.parsing.morphemes import PARTICLE, SUFFIX, SYMBOL, Morpheme, analyse
 
 LABELS = ("D", "P", "A", "I")  # dependency, coordination, apposition, partial coordination
+_SHOWN = 10  # trees of a treebank that Jupyter draws
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Bunsetsu:
     head: int = -1
     label: str = "D"
     morphemes: tuple[Morpheme, ...] = field(default=(), compare=False, repr=False)  # analysed unless given
+    confidence: float | None = field(default=None, compare=False)  # a parser's probability of this head
 
     def __post_init__(self) -> None:
         if not self.morphemes:
@@ -41,10 +44,20 @@ class Bunsetsu:
         return max((i for i, morpheme in enumerate(self.morphemes) if morpheme.pos not in skipped), default=0)
 
 
+class Place(NamedTuple):
+    """Where a sentence is in its source: the line of its start from 1, and characters `start` up to `end` from 0."""
+
+    source: str
+    line: int
+    start: int
+    end: int
+
+
 @dataclass(frozen=True)
 class Sentence:
     bunsetsu: tuple[Bunsetsu, ...]
     id: str = ""
+    place: Place | None = field(default=None, compare=False)
 
     @classmethod
     def from_chunks(cls, chunks: Iterable[str]) -> "Sentence":
@@ -56,6 +69,13 @@ class Sentence:
 
     def __len__(self) -> int:
         return len(self.bunsetsu)
+
+    def _repr_png_(self) -> bytes | None:
+        """Jupyter shows a tree as its arc diagram."""
+        from nrlib.parsing.diagrams import MAX_BUNSETSU, draw_arcs  # matplotlib is slow to import
+        from nrlib.theme import png
+
+        return png(draw_arcs(self)) if len(self) <= MAX_BUNSETSU else None
 
     @property
     def text(self) -> str:
@@ -81,7 +101,7 @@ class Sentence:
 
     def with_arcs(self, heads: Sequence[int], labels: Sequence[str]) -> "Sentence":
         arcs = zip(self.bunsetsu, heads, labels, strict=True)
-        return replace(self, bunsetsu=tuple(replace(b, head=head, label=label) for b, head, label in arcs))
+        return replace(self, bunsetsu=tuple(Bunsetsu(b.text, head, label, b.morphemes) for b, head, label in arcs))
 
 
 class Treebank(list[Sentence]):
@@ -91,6 +111,13 @@ class Treebank(list[Sentence]):
         given = list(sentences)
         super().__init__(sentence for sentence in given if sentence.is_tree)
         self.skipped = len(given) - len(self)
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        display(*self[:_SHOWN])
+        if not 0 < len(self) <= _SHOWN:
+            print(f"{len(self):,} sentences in all")
 
     def with_heads(self, heads: Mapping[str, Sequence[int]]) -> list[Sentence]:
         """A stored parse as trees, in this treebank's order: `heads` gives each sentence's by its id."""

@@ -7,12 +7,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from nrlib.errors import NrlibError
 from nrlib.files import replacing
+from nrlib.model_files import read_safetensors
 from nrlib.training.schedule import Schedule
 
 FORMAT_VERSION = 1
@@ -76,19 +76,6 @@ class State:
         """What training can change. A frozen embedding table may be most of a model, so it is left out."""
         trainable = {name: p for name, p in self.model.named_parameters() if p.requires_grad}
         return {**trainable, **dict(self.model.named_buffers())}
-
-
-def read_safetensors(path: Path, newest: int) -> tuple[dict[str, str], dict[str, Tensor]]:
-    """The metadata and tensors of a file that nrlib wrote in format `newest` or an earlier one."""
-    try:
-        with safe_open(path, "pt") as stored:
-            metadata, names = stored.metadata() or {}, stored.keys()
-            tensors = {name: stored.get_tensor(name).clone() for name in names}  # clones free the file
-    except (OSError, SafetensorError) as error:
-        raise NrlibError(f"cannot read {path}: {error}") from error
-    if metadata.get("format_version") not in [str(version) for version in range(1, newest + 1)]:
-        raise NrlibError(f"{path} was written by a newer nrlib or by another program")
-    return metadata, tensors
 
 
 def fingerprint(model: nn.Module, examples: Sequence[object], schedule: Schedule) -> str:

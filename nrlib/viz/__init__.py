@@ -1,11 +1,11 @@
 """Figures that the notebooks share."""
 
-from nrlib.viz.arcs import draw_arcs
+from nrlib.parsing.diagrams import draw_arcs
+from nrlib.theme import INK, PAPERS, use_theme
 from nrlib.viz.charts import accuracy_bars, learning_curves
 from nrlib.viz.parses import explore_formulas, explore_parses
 from nrlib.viz.reasoning import draw_attention, explore_problems
 from nrlib.viz.tables import claims_table, text_table
-from nrlib.viz.theme import INK, PAPERS, use_theme
 
 __all__ = [
     "INK",

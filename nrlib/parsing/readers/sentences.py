@@ -20,13 +20,11 @@ _END = re.compile(
 _WRAP = re.compile(r"(?<=[!-~]) ?\n(?=[!-~])|( ?\n)")  # only two ASCII words keep a space where the line wrapped
 
 
-def split_sentences(paragraphs: Iterable[str]) -> list[str]:
+def split_sentences(paragraphs: Iterable[str]) -> Iterator[str]:
     """The sentences of consecutive paragraphs. None ends inside a formula or a quotation."""
-    sentences = []
     for paragraph in _through_displays(filter(None, map(_unwrapped, paragraphs))):
         ends = [match.end() for match in _END.finditer(_masked(paragraph)) if not match["quoted"]]
-        sentences += [paragraph[start:end].strip() for start, end in pairwise([0, *ends, len(paragraph)])]
-    return [sentence for sentence in sentences if sentence]
+        yield from filter(None, (paragraph[start:end].strip() for start, end in pairwise([0, *ends, len(paragraph)])))
 
 
 def _unwrapped(paragraph: str) -> str:
@@ -37,7 +35,7 @@ def _unwrapped(paragraph: str) -> str:
 def _masked(text: str) -> str:
     characters = list(text)
     for start, end in formula_spans(text):
-        displayed = text.startswith(("$$", "\\[", "\\begin"), start)
+        displayed = text.startswith(("$$", "\\[", "\\begin", '<math display="block"'), start)
         characters[start:end] = (_DISPLAY if displayed else _INLINE) * (end - start)
     return "".join(characters)
 

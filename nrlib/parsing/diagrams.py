@@ -11,8 +11,8 @@ from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
 from nrlib.errors import NrlibError
-from nrlib.parsing import Sentence
-from nrlib.viz.theme import FONTS, INK, PALETTE, new_figure
+from nrlib.parsing.trees import Bunsetsu, Sentence
+from nrlib.theme import FONTS, INK, PALETTE, new_figure
 
 MAX_BUNSETSU = 500
 _MAX_CHARACTERS = 30  # shown of one bunsetsu
@@ -35,7 +35,7 @@ def draw_arcs(
     widths = [max(_width(t, _SIZE), _width(n, _GLOSS_SIZE)) + _GAP for t, n in zip(texts, notes, strict=True)]
     centres = [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
 
-    above = [(i, b.head, b.label, INK) for i, b in enumerate(sentence.bunsetsu) if b.head >= 0]
+    above = [(i, b.head, _caption(b), INK) for i, b in enumerate(sentence.bunsetsu) if b.head >= 0]
     colours = dict(zip(others, cycle(PALETTE[1:])))
     below = [
         (i, b.head, b.label, colours[name])
@@ -78,6 +78,12 @@ def _draw(axes: Any, arcs: list[tuple[int, int, str, str]], centres: list[float]
         axes.text((start + end) / 2, y, label, size=8, color=colour, bbox={"color": "white", "pad": 1}, **_TEXT)
         reach = max(reach, y, key=abs)
     return reach
+
+
+def _caption(bunsetsu: Bunsetsu) -> str:
+    """The label, with the parser's confidence where that is under 90%."""
+    sure = bunsetsu.confidence is None or bunsetsu.confidence >= 0.9
+    return bunsetsu.label if sure else f"{bunsetsu.label} {bunsetsu.confidence:.0%}"
 
 
 def _shortened(text: str) -> str:

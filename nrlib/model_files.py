@@ -1,0 +1,45 @@
+"""A saved model: one safetensors file, with its format version and its settings in the metadata."""
+
+import json
+from collections.abc import Mapping
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+
+from nrlib.errors import NrlibError
+from nrlib.files import replacing
+
+
+def write_model(
+    path: Path | str, kind: str, version: int, settings: dict[str, Any], tensors: Mapping[str, Any]
+) -> None:
+    """`kind` is the model's class and, in lower case, the key of its settings. Tensors are torch's or NumPy's."""
+    arrays = {name: np.asarray(t if isinstance(t, np.ndarray) else t.cpu(), order="C") for name, t in tensors.items()}
+    metadata = {"format_version": str(version), kind.lower(): json.dumps(settings, ensure_ascii=False)}
+    with replacing(Path(path)) as partial:
+        save_file(arrays, partial, metadata)
+
+
+def read_model(path: Path | str, kind: str, newest: int, framework: str = "pt") -> tuple[Any, dict[str, Any]]:
+    """The settings and tensors that `write_model` stored for a model of this kind."""
+    metadata, tensors = read_safetensors(Path(path), newest, framework)
+    if kind.lower() not in metadata:
+        raise NrlibError(f"{path} is not a model written by {kind}.save")
+    return json.loads(metadata[kind.lower()]), tensors
+
+
+def read_safetensors(path: Path, newest: int, framework: str = "pt") -> tuple[dict[str, str], dict[str, Any]]:
+    """The metadata and tensors of a file that nrlib wrote in format `newest` or an earlier one."""
+    try:
+        with safe_open(path, framework) as stored:
+            metadata, names = stored.metadata() or {}, stored.keys()
+            tensors = {name: deepcopy(stored.get_tensor(name)) for name in names}  # copies free the file
+    except (OSError, SafetensorError, TypeError) as error:
+        raise NrlibError(f"cannot read {path}: {error}") from error
+    if metadata.get("format_version") not in [str(version) for version in range(1, newest + 1)]:
+        raise NrlibError(f"{path} was written by a newer nrlib or by another program")
+    return metadata, tensors

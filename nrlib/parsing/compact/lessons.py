@@ -1,0 +1,95 @@
+"""Sentences as training examples, and the changes that make more of them."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import NamedTuple
+
+from nrlib.parsing.compact.engine import POSITIONS
+from nrlib.parsing.compact.vocabulary import Row, Vocabulary
+from nrlib.parsing.compact.words import Word, read_words
+from nrlib.parsing.trees import LABELS, Sentence
+
+_OPEN_CLASSES = ("名詞-普通名詞", "名詞-サ変名詞", "名詞-数詞", "名詞-地名", "名詞-人名", "formula", "動詞", "形容詞")
+
+
+class Token(NamedTuple):
+    word: Word
+    rows: tuple[Row, ...]
+    arc: tuple[int, int] | None = None  # the head and label of the bunsetsu that starts at this word
+
+
+Lesson = list[Token]  # labelled if its first token has an arc
+
+
+def lesson(sentence: Sentence | str, vocabulary: Vocabulary) -> Lesson | None:
+    """None for a sentence that is too long, or whose bunsetsu cut a word."""
+    words = read_words(sentence if isinstance(sentence, str) else sentence.text)
+    tokens = [Token(word, vocabulary.rows(word)) for word in words]
+    if not 0 < size(tokens) <= POSITIONS - 2:
+        return None
+    if isinstance(sentence, Sentence):
+        at = {word.start: n for n, word in enumerate(words)}
+        for start, b in zip(
+            accumulate((len(b.text) for b in sentence.bunsetsu), initial=0), sentence.bunsetsu, strict=False
+        ):
+            n = at.get(start + len(b.text) - len(b.text.lstrip())) if start else 0
+            if n is None or tokens[n].arc:
+                return None
+            tokens[n] = tokens[n]._replace(arc=(b.head, LABELS.index(b.label)))
+    return tokens
+
+
+def size(tokens: Lesson) -> int:
+    return sum(len(token.rows) for token in tokens)
+
+
+def without_dollars(sentence: Sentence) -> Sentence:
+    """The same tree as someone would type it who knows no LaTeX."""
+    return replace(sentence, bunsetsu=tuple(replace(b, text=b.text.replace("$", "")) for b in sentence.bunsetsu))
+
+
+class Variations:
+    """Changed copies of lessons. Small changes keep the tree; a spliced sentence has none, and needs a teacher."""
+
+    def __init__(self, lessons: Iterable[Lesson]) -> None:
+        self._alike: dict[tuple[str, ...], list[Token]] = defaultdict(list)
+        self._endings: dict[tuple[str, ...], list[tuple[Lesson, int]]] = defaultdict(list)
+        for tokens in lessons:
+            for n, token in enumerate(tokens):
+                if token.word.tags[0].startswith(_OPEN_CLASSES):
+                    self._alike[token.word.tags].append(token)
+                elif key := _joint(tokens, n):
+                    self._endings[key].append((tokens, n + 1))
+
+    def reworded(self, tokens: Lesson, rng: random.Random, share: float) -> Lesson:
+        """Swap some words for others with the same tags, and sometimes leave out punctuation."""
+        careless = 0.5 if rng.random() < 2 * share else 0.0
+        changed = []
+        for token in tokens:
+            if rng.random() < share and (others := self._alike.get(token.word.tags)):
+                changed.append(Token(token.word, rng.choice(others).rows, token.arc))
+            elif not (changed and token.word.text in "、。" and not token.arc and rng.random() < careless):
+                changed.append(token)
+        return changed
+
+    def spliced(self, tokens: Lesson, rng: random.Random) -> Lesson:
+        """This sentence up to a particle or comma, then another sentence's rest after the same one."""
+        joints = [(n, key) for n in range(len(tokens)) if (key := _joint(tokens, n)) in self._endings]
+        if not joints:
+            return tokens
+        n, key = rng.choice(joints)
+        other, start = rng.choice(self._endings[key])
+        joined = [tokens[0]._replace(arc=None), *tokens[1 : n + 1], *other[start:]]
+        return joined if size(joined) <= 100 else tokens
+
+
+def _joint(tokens: Sequence[Token], n: int) -> tuple[str, ...]:
+    word = tokens[n].word
+    if not 0 < n < len(tokens) - 2 or tokens[n + 1].word.tags[0].startswith(("助詞", "特殊")):
+        return ()
+    if word.text == "、":
+        return word.text, tokens[n - 1].word.tags[0], tokens[n - 1].word.tags[1]
+    return (word.text, word.tags[0]) if word.tags[0].startswith("助詞") else ()

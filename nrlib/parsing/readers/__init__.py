@@ -1,0 +1,1 @@
+"""From a document to its sentences, each with its place in the source."""
