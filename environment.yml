@@ -13,15 +13,21 @@ dependencies:
   - markdown-it-py>=3,<5
   - matplotlib-base>=3.9
   - mdit-py-plugins>=0.4.2
+  - nbconvert>=7.16,<8
   - numpy>=1.26
+  - onnx>=1.17,<2
+  - onnxruntime>=1.22,<2
   - pandas>=2.2
   - papermill>=2.6,<3
   - pooch>=1.8,<2
   - pylatexenc>=2.10,<3
   - pytorch>=2.11,<3 # the solver takes a CUDA build only where there is a GPU
+  - regex>=2024.5
   - safetensors>=0.5
   - scipy>=1.13
   - seaborn>=0.13,<1
+  - submitit>=1.5.2,<2
+  - tokenizers>=0.22
   - tqdm>=4.66
   - transformers>=5.17,<6
   - pip

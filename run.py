@@ -4,7 +4,7 @@ python3 run.py demo        run notebook 00 and say where the result is
 python3 run.py lab         open the notebooks in JupyterLab
 python3 run.py test        lint, type-check and test
 python3 run.py setup       only set up
-python3 run.py refresh 02  run a notebook and keep its outputs in notebooks/
+python3 run.py refresh 02  run a notebook, keep its outputs in notebooks/, and rewrite the scorecard
 
 Further arguments go to `nrlib run`, JupyterLab or pytest.
 """

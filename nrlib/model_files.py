@@ -13,6 +13,8 @@ from safetensors.numpy import save_file
 from nrlib.errors import NrlibError
 from nrlib.files import replacing
 
+SCALE = ":scale"  # after a quantised matrix's name
+
 
 def write_model(
     path: Path | str, kind: str, version: int, settings: dict[str, Any], tensors: Mapping[str, Any]
@@ -43,3 +45,15 @@ def read_safetensors(path: Path, newest: int, framework: str = "pt") -> tuple[di
     if metadata.get("format_version") not in [str(version) for version in range(1, newest + 1)]:
         raise NrlibError(f"{path} was written by a newer nrlib or by another program")
     return metadata, tensors
+
+
+def quantised(name: str, matrix: np.ndarray, levels: int = 127) -> dict[str, np.ndarray]:
+    """A matrix as whole numbers up to `levels` in size, and a scale for each row: a quarter of the bytes."""
+    scale = np.maximum(abs(matrix).max(1), 1e-12) / levels
+    return {name: np.rint(matrix / scale[:, None]).astype(np.int8), name + SCALE: scale}
+
+
+def restored(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Stored arrays as floats again, quantised or not."""
+    scales = {name: arrays[name + SCALE][:, None] if name + SCALE in arrays else 1 for name in arrays}
+    return {name: a.astype(np.float32) * scales[name] for name, a in arrays.items() if not name.endswith(SCALE)}

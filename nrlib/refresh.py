@@ -1,4 +1,4 @@
-"""For `run.py refresh`: run notebooks at their defaults, and keep the outputs in their sources."""
+"""For `run.py refresh`: run notebooks at their defaults, keep the outputs in their sources, and score them."""
 
 import sys
 import tempfile
@@ -10,6 +10,7 @@ from nrlib.cli import main
 from nrlib.files import replacing
 from nrlib.runs.notebooks import Notebook
 from nrlib.runs.results import EXECUTED
+from nrlib.scorecard import PAGE, scorecard
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 
@@ -32,3 +33,4 @@ if __name__ == "__main__":
             if status := main(["run", name, "--out", folder]):
                 sys.exit(status)
             keep_outputs(Path(folder) / EXECUTED, Notebook.find(name).path)
+    PAGE.write_text(scorecard(), encoding="utf-8")

@@ -47,3 +47,10 @@ def notebook(tmp_path):
         return tmp_path / "toy.ipynb"
 
     return write
+
+
+@pytest.fixture(scope="session")
+def parser():
+    from nrlib.parsing import TextParser
+
+    return TextParser.load()

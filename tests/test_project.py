@@ -16,6 +16,7 @@ import yaml
 from nrlib.runs import load_results
 from nrlib.runs.notebooks import Notebook
 from nrlib.runs.sweeps import read_sweep
+from nrlib.scorecard import PAGE, scorecard
 
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
@@ -78,6 +79,39 @@ def test_every_notebook_runs_at_smoke(nrlib, name):
     assert "mean nothing" in str(outputs("out/executed.ipynb"))
 
 
+def test_the_recipe_of_the_shipped_parser_gives_a_model_that_the_command_takes(nrlib):
+    assert nrlib("run", ROOT / "notebooks/build/shipped_parser.ipynb", "-p", "profile", "smoke", "--out", "out")[0] == 0
+    Path("a.txt").write_text("解を求めよ。", encoding="utf-8")
+    assert "解を求めよ。" in nrlib("parse", "a.txt", "--model", "out")[1]
+
+
+def test_plain_papermill_runs_a_notebook():
+    command = [sys.executable, "-m", "papermill", ROOT / "notebooks/02_pretraining.ipynb", "out.ipynb"]
+    environment = {k: v for k, v in os.environ.items() if k != "MPLBACKEND"}
+    subprocess.run([*command, "-p", "seed", "1", "-p", "profile", "smoke"], env=environment, check=True)
+    assert has_figure("out.ipynb")
+
+
+def test_the_scorecard_is_up_to_date():
+    assert PAGE.read_text(encoding="utf-8") == scorecard() and scorecard().count("](../notebooks/12") == 10
+
+
+def test_exported_pages_link_only_to_each_other(nrlib):
+    assert nrlib("export")[0] == 0
+    assert sorted(path.stem for path in Path("site/notebooks").glob("*.html")) == NOTEBOOKS
+    for page in Path("site").rglob("*.html"):
+        for link in re.findall(r'<a href="([^"#:]+)[#"]', page.read_text(encoding="utf-8")):
+            assert (page.parent / link).exists(), (page, link)
+    assert "data:image/png" in Path("site/notebooks/06_step_by_step.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_notebook_opens_with_its_question_and_time_and_ends_with_findings_and_exercises(name):
+    cells = nbformat.read(Notebook.find(name).path, 4).cells
+    assert re.search(r"\*\*.+\?\*\*", cells[0].source) and re.search("minute|second", cells[0].source)
+    assert "## Findings" in cells[-1].source and 2 <= cells[-1].source.count("<summary>Solution") <= 3
+
+
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_committed_notebooks_show_a_clean_laptop_run(name):
     path = Notebook.find(name).path
@@ -92,5 +126,5 @@ def test_committed_notebooks_show_a_clean_laptop_run(name):
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks/sweeps").rglob("*.toml")), ids=lambda path: path.stem)
 def test_committed_results_are_cells_of_their_sweep(path):
     results = ROOT / "data/results" / path.relative_to(ROOT / "notebooks/sweeps").with_suffix("")
-    finished = {job.folder for job in read_sweep(path, results) if job.finished()}
+    finished = {job.folder for job in read_sweep(path, results).jobs if job.finished()}
     assert finished == {result.parent for result in results.rglob("result.json")}

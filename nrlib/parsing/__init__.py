@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from nrlib.lazy import lazy_exports
-from nrlib.parsing.corpora import load_treebank, load_wac, read_trees
+from nrlib.parsing.corpora import load_corpus, load_treebank, load_wac, read_trees
 from nrlib.parsing.folds import cross_validation
 from nrlib.parsing.formulas import formula_kind
 from nrlib.parsing.metrics import gain, score, score_by_type, score_raw
@@ -48,6 +48,7 @@ __all__ = [
     "format_tree",
     "formula_kind",
     "gain",
+    "load_corpus",
     "load_math_text",
     "load_treebank",
     "load_wac",

@@ -47,6 +47,13 @@ def load_wac(split: str) -> Treebank:
     return Treebank(sentence for name in names for sentence in read_knp(files[name].decode(), name))
 
 
+def load_corpus(name: Path | str) -> Treebank:
+    """What a notebook's `corpus` names: `wac` (its training split), `treebank`, `treebank+prose`, or your own path."""
+    if name == "treebank+prose":
+        return Treebank([*load_treebank(), *load_treebank("prose")])
+    return load_wac("train") if name == "wac" else load_treebank() if name == "treebank" else read_trees(name)
+
+
 def _wac_files(archive: Path) -> dict[str, bytes]:
     """Read straight from the archive: nothing is unpacked, so its paths never touch the disk."""
     files = {}

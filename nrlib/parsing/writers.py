@@ -50,7 +50,8 @@ def _as_conllu(sentence: Sentence) -> str:
 def _as_text(sentence: Sentence) -> str:
     """The bunsetsu in their order, each hanging from the head below it."""
     first_child = {b.head: index for index, b in reversed(list(enumerate(sentence.bunsetsu)))}
-    lines, indents = [], {}
+    lines: list[str] = []
+    indents: dict[int, str] = {}
     for index, b in reversed(list(enumerate(sentence.bunsetsu))):
         indent, first = indents.get(b.head, ""), first_child[b.head] == index
         indents[index] = "" if b.head < 0 else indent + ("  " if first else "│ ")

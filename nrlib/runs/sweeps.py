@@ -6,7 +6,7 @@ import tomllib
 from collections import Counter
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from nrlib.errors import NrlibError, unknown
 from nrlib.files import read_text
@@ -15,10 +15,15 @@ from nrlib.runs.notebooks import Notebook
 
 MAX_CELLS = 100_000
 MAX_SWEEP_MB = 10
-_KEYS = {"notebook": (str, "text in quotes"), "parameters": (dict, "a table"), "grid": (dict, "a table")}
+_KEYS = {"notebook": (str, "text in quotes"), **dict.fromkeys(["parameters", "grid", "slurm"], (dict, "a table"))}
 
 
-def read_sweep(path: Path, out: Path | None = None, time_limit: float = TIME_LIMIT) -> list[Job]:
+class Sweep(NamedTuple):
+    jobs: list[Job]
+    slurm: dict[str, Any]  # resources for each cell, in submitit's names
+
+
+def read_sweep(path: Path, out: Path | None = None, time_limit: float = TIME_LIMIT) -> Sweep:
     """Every cell, with every value checked, so that a mistake is found before anything runs."""
     text = read_text(path, MAX_SWEEP_MB)
     try:
@@ -32,7 +37,8 @@ def read_sweep(path: Path, out: Path | None = None, time_limit: float = TIME_LIM
     root, names = out or Path("runs") / path.stem, [_folder_name(cell) for cell in cells]
     alike = Counter(name.lower() for name in names)  # some file systems ignore case
     names = [f"{n}~{digest(cell)}" if alike[n.lower()] > 1 else n for n, cell in zip(names, cells, strict=True)]
-    return [Job(notebook, fixed | cell, root / name, time_limit) for name, cell in zip(names, cells, strict=True)]
+    jobs = [Job(notebook, fixed | cell, root / name, time_limit) for name, cell in zip(names, cells, strict=True)]
+    return Sweep(jobs, sweep.get("slurm", {}))
 
 
 def _check_keys(sweep: dict[str, Any]) -> None:

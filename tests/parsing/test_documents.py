@@ -8,7 +8,7 @@ from nrlib import NrlibError
 from nrlib.downloads import github_file
 from nrlib.parsing import formula_kind, load_math_text
 from nrlib.parsing.formulas import formula_tokens
-from nrlib.parsing.sentences import split_sentences
+from nrlib.parsing.readers.sentences import split_sentences
 
 LATEX = r"""\documentclass{jsarticle}
 \title{数の話}
@@ -83,7 +83,7 @@ def test_latex_markdown_and_csv_give_only_their_prose(saved):
     ],
 )
 def test_sentence_ends(sentences):
-    assert split_sentences([" ".join(sentences)]) == sentences
+    assert list(split_sentences([" ".join(sentences)])) == sentences
 
 
 @given(strategies.text("あと$\\[]。.「」 \na1"))

@@ -30,3 +30,12 @@ def test_same_kind_counts_other_formulas_only():
     assert found.same_kind(3).same.tolist() == pytest.approx(found.same_kind(3).chance.tolist())
     with pytest.raises(NrlibError, match="4 distinct formulas"):
         found.same_kind(4)
+
+
+@pytest.mark.parametrize("formulas", ["math", "exprbert"])
+def test_a_saved_index_places_new_text_as_it_placed_its_own(formulas):
+    index(formulas).save("a.safetensors")
+    loaded = FormulaIndex.load("a.safetensors")
+    known, new = loaded.nearest("$y$をとる"), loaded.nearest(" $y$をとる")
+    assert known.formula.tolist() == new.formula.tolist() and loaded.table.equals(index(formulas).table)
+    assert known.cosine.tolist() == pytest.approx(new.cosine.tolist(), abs=0.01)

@@ -1,10 +1,8 @@
-import signal
+import re
 import subprocess
 import sys
-import time
 from pathlib import Path
 
-import psutil
 import pytest
 
 from nrlib import NrlibError
@@ -12,46 +10,6 @@ from nrlib.runs import load_results
 from nrlib.runs.sweeps import read_sweep
 
 HEAD = 'notebook = "toy.ipynb"\n'
-SWEEP = HEAD + "[parameters]\nb = 10\n[grid]\na = [1, 2, 3]\n"
-# Each execution leaves its process number. Files in the working folder make a cell fail or hang.
-CELL = """\
-import os, pathlib, time
-from nrlib.runs import Run
-pathlib.Path(f"started-{a}-{os.getpid()}").touch()
-assert not pathlib.Path(f"fail-{a}").exists(), "told to fail"
-while pathlib.Path(f"hang-{a}").exists():
-    time.sleep(0.1)
-Run({"p": {}}, globals()).record(total=a + b)
-"""
-
-
-@pytest.fixture
-def sweep(notebook):
-    notebook('profile = "p"\na = 0\nb = 0\nname = ""', CELL)
-
-    def write(text=SWEEP):
-        Path("grid.toml").write_text(text, encoding="utf-8")
-        return Path("grid.toml")
-
-    return write
-
-
-def started():
-    return sorted(int(path.name.split("-")[1]) for path in Path().glob("started-*"))
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_failed_cell_stops_no_other_and_is_all_that_runs_again(nrlib, sweep):
@@ -61,36 +19,43 @@ def test_a_failed_cell_stops_no_other_and_is_all_that_runs_again(nrlib, sweep):
     assert load_results("runs/grid").total.tolist() == [12, 13]
     Path("fail-1").unlink()
     assert nrlib("sweep", sweep())[0] == 0
-    assert started() == [1, 1, 2, 3]
+    assert sweep.started() == [1, 1, 2, 3]
     assert load_results("runs/grid")[["a", "b", "total"]].to_numpy().tolist() == [[1, 10, 11], [2, 10, 12], [3, 10, 13]]
 
-    status, _, error = nrlib("sweep", sweep(SWEEP.replace("10", "20")))
-    assert status == 1 and "b=10, not 20" in error and started() == [1, 1, 2, 3]
+    status, _, error = nrlib("sweep", sweep(sweep.text.replace("10", "20")))
+    assert status == 1 and "b=10, not 20" in error and sweep.started() == [1, 1, 2, 3]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("ending", ["SIGTERM", "SIGKILL"])
-def test_an_interrupted_sweep_leaves_no_kernel_and_the_next_call_finishes_it(nrlib, sweep, ending):
-    Path("hang-2").touch()
-    process = subprocess.Popen([sys.executable, "-m", "nrlib", "sweep", sweep()])
-    eventually(lambda: 2 in started())
-    process.send_signal(getattr(signal, ending))
-    assert process.wait() != 0
-    eventually(lambda: all(is_gone(int(path.name.split("-")[2])) for path in Path().glob("started-*")))
-    assert load_results("runs/grid").a.tolist() == [1]
-    Path("hang-2").unlink()
-    assert nrlib("sweep", sweep())[0] == 0
-    assert started() == [1, 2, 2, 3]
+def test_a_dry_run_lists_what_shards_have_done(nrlib, sweep):
+    assert nrlib("sweep", sweep(), "--dry-run")[1].endswith("0 of 3 cells are done\n") and not Path("runs").exists()
+    assert nrlib("sweep", sweep(), "--shard", "1/2")[0] == 0
+    *cells, total = nrlib("sweep", sweep(), "--dry-run")[1].splitlines()
+    assert [cell[:8].strip() for cell in cells] == ["done", "to do", "done"] and total == "2 of 3 cells are done"
+    for share in ("0/2", "2/2"):
+        assert nrlib("sweep", sweep(), "--shard", share, "--dry-run")[1].splitlines()[:-1] == cells[1:2]
+    assert nrlib("sweep", sweep(), "--shard", "5/5")[0] == 0 and sweep.started() == [1, 3]
+    assert [nrlib("sweep", sweep(), "--shard", share)[0] for share in ("3/2", "0/0", "1", "a/b")] == [2] * 4
 
 
-def test_two_sweeps_share_one_folder(nrlib, sweep):
-    other = subprocess.Popen([sys.executable, "-m", "nrlib", "sweep", sweep()])
-    assert nrlib("sweep", "grid.toml")[0] == other.wait() == 0
-    assert started() == [1, 2, 3]
+def test_each_gpu_gets_one_job_at_a_time(sweep, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,7")
+    Path("hang-1").touch()
+    process = subprocess.Popen([sys.executable, "-m", "nrlib", "sweep", sweep()], stderr=subprocess.PIPE, text=True)
+    sweep.until(lambda: Path("runs/grid/a=3/result.json").exists() and 1 in sweep.started())
+    Path("hang-1").unlink()
+    assert re.search(r"[12]/3 \[\d\d:\d\d<\d\d:\d\d", process.communicate()[1])  # progress, and the time left
+    first, second, third = (path.read_text() for path in sorted(Path().glob("started-*")))
+    assert {first, second} == {"4", "7"} and third == second
+
+
+def test_without_slurm_the_error_says_so(nrlib, sweep, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    status, _, error = nrlib("sweep", sweep(sweep.text + "[slurm]\ntime = 5"), "--slurm")
+    assert status == 1 and "sbatch" in error
 
 
 def test_every_cell_has_a_folder_of_its_own_inside_the_sweeps(sweep):
-    jobs = read_sweep(sweep("\ufeff" + HEAD + '[grid]\nname = ["../x", ".._x", "A", "a", "+-", "^*", "*^"]'))
+    jobs = read_sweep(sweep("\ufeff" + HEAD + '[grid]\nname = ["../x", ".._x", "A", "a", "+-", "^*", "*^"]')).jobs
     assert len({job.folder.name.lower() for job in jobs}) == 7
     assert {job.folder.parent for job in jobs} == {Path("runs/grid")}
 

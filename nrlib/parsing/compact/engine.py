@@ -7,10 +7,11 @@ import numpy as np
 import onnxruntime
 from onnx import numpy_helper, parser
 
+from nrlib.model_files import SCALE
+
 ARC = 96  # the width of a bunsetsu's vectors
 FAR = 12  # distances from here on share one bias
 POSITIONS = 256
-SCALE = ":scale"  # after a quantised matrix's name
 _WINDOW, _MARGIN = 128, 32  # a longer sentence is read in overlapping windows
 
 _GRAPH = """

@@ -1,7 +1,7 @@
 """Learning from trees, and from a teacher."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -73,14 +73,14 @@ class Pupil(nn.Module):
         self.widen = nn.Linear(network.shape["width"], teachers[0].shape["width"])
 
     def loss(self, lessons: Sequence[Lesson]) -> Tensor:
-        batch, teachers = collate(lessons, self.widen.weight.device), [t.eval() for t in self.teachers]
+        batch, teachers = collate(lessons, self.widen.weight.device), [cast(Network, t.eval()) for t in self.teachers]
         with torch.no_grad():
             taught = [teacher(batch.rows) for teacher in teachers]
             cuts = torch.stack([reading.starts for reading in taught]).mean(0)
             starts = torch.where(batch.starts.any(1, keepdim=True), batch.starts, (cuts > 0) & batch.words)
             starts[:, 1] = True
             members = batch.members(starts)
-            arcs = torch.stack([Network.arcs(t, r, members) for t, r in zip(teachers, taught, strict=True)]).mean(0)
+            arcs = torch.stack([t.arcs(r, members) for t, r in zip(teachers, taught, strict=True)]).mean(0)
             wanted = functional.layer_norm(taught[0].vectors.float(), taught[0].vectors.shape[-1:])
         reading = self.network(batch.rows)
         scores, dependents = self.network.arcs(reading, members), members.any(-1)[:, 1:]

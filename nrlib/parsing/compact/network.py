@@ -8,7 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nrlib.parsing.compact.engine import ARC, FAR, POSITIONS, SCALE
+from nrlib.model_files import quantised, restored
+from nrlib.parsing.compact.engine import ARC, FAR, POSITIONS
 from nrlib.parsing.compact.vocabulary import PADDING
 from nrlib.parsing.trees import LABELS
 
@@ -58,13 +59,12 @@ class Network(nn.Module):
 
     def packed(self) -> dict[str, np.ndarray]:
         """The weights as they are stored: the large matrices as small integers with a scale for each row."""
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for name, tensor in self.state_dict().items():
             weight = tensor.float().cpu().numpy()
             if self.is_quantised(name):
                 # Processors without VNNI overflow when they multiply weights of a full 8 bits.
-                scale = np.maximum(abs(weight).max(1), 1e-8) / (127 if name == "pieces.weight" else 63)
-                arrays[name], arrays[name + SCALE] = np.rint(weight / scale[:, None]).astype(np.int8), scale
+                arrays |= quantised(name, weight, 127 if name == "pieces.weight" else 63)
             else:
                 arrays[name] = weight.astype(np.float16)
         return arrays
@@ -72,9 +72,7 @@ class Network(nn.Module):
     @classmethod
     def unpacked(cls, shape: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
         network = cls(**shape)
-        for name, tensor in network.state_dict().items():
-            scale = arrays[name + SCALE][:, None] if name + SCALE in arrays else 1
-            tensor.copy_(torch.from_numpy(arrays[name] * scale))
+        network.load_state_dict({name: torch.from_numpy(array) for name, array in restored(arrays).items()})
         return network.eval()
 
     def is_quantised(self, name: str) -> bool:

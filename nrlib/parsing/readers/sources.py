@@ -34,7 +34,7 @@ def read_sentences(file: IO[str], name: str, markup: str, asides: bool = True) -
     try:
         yield from _by_line(file, name) if markup == "lines" else _split(file, name, markup, asides)
     except UnicodeError as error:
-        used = getattr(error, "encoding", file.encoding)
+        used = getattr(error, "encoding", "readable")
         raise NrlibError(f"{name} is not {used.upper()} text: name its encoding, as in --encoding shift_jis") from None
     except csv.Error as error:
         kind = "comma" if markup == "csv" else "tab"
