@@ -1,6 +1,7 @@
 """Two networks that each lack one of the solver's advantages. Both learn from the solver's pages."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from string import ascii_lowercase, digits
 
 import torch
@@ -16,7 +17,7 @@ from nrlib.training.devices import evaluating, in_batches
 
 _ROUNDS = 12  # or one for each equation, if that is more
 _CHARACTERS = "_.,=?:+-^*" + digits + ascii_lowercase
-_PAD, _END = 0, 1
+_PAD, _END, _UNTAUGHT = 0, 1, -100
 
 
 class DirectSolver(Solver):
@@ -50,24 +51,28 @@ class DirectSolver(Solver):
 
 
 class StepTransformer(nn.Module):
-    """An ordinary decoder of the solver's size, with rotary positions, that writes the same steps letter by letter."""
+    """An ordinary decoder, with rotary positions, that writes the same steps letter by letter."""
 
     def __init__(self, *, width: int = 256, depth: int = 4, seed: int = 0) -> None:
         super().__init__()
         torch.manual_seed(seed)
         shape = {"hidden_size": width, "intermediate_size": 2 * width, "num_hidden_layers": depth}
         ids = {"pad_token_id": _PAD, "bos_token_id": None, "eos_token_id": _END, "max_position_embeddings": 100_000}
-        config = LlamaConfig(vocab_size=len(_CHARACTERS), num_attention_heads=4, **shape, **ids)
+        config = LlamaConfig(
+            vocab_size=len(_CHARACTERS), num_attention_heads=4, attn_implementation="eager", **shape, **ids
+        )
         self.decoder = LlamaForCausalLM(config)
 
     def loss(self, pages: Sequence[Page]) -> Tensor:
-        rows, targets = [], []
-        for page in pages:
-            written, lines = {i + 1 for i, _ in page.steps}, [_ids(text) for text in page.lines]
-            rows.append(torch.tensor([token for ids in lines for token in ids]))
-            targets.append(torch.tensor([t if i in written else -100 for i, ids in enumerate(lines) for t in ids]))
-        ids, labels = pad_sequence(rows, True, _PAD), pad_sequence(targets, True, -100)
-        return self.decoder(ids.to(self.decoder.device), labels=labels.to(self.decoder.device), use_cache=False).loss
+        """Cross-entropy of the written lines' characters, per step."""
+        total = self.decoder.lm_head.weight.new_zeros(())
+        examples = sorted((_example(part) for page in pages for part in _parts(page)), key=lambda e: len(e[0]))
+        for _, group in groupby(examples, lambda example: len(example[0]) // 48):  # like with like saves padding
+            rows, targets = zip(*group, strict=True)
+            ids, labels = pad_sequence(list(rows), True, _PAD), pad_sequence(list(targets), True, _UNTAUGHT)
+            logits = self.decoder(ids.to(total.device), use_cache=False).logits[:, :-1].float()
+            total = total + functional.cross_entropy(logits.mT, labels[:, 1:].to(total.device), reduction="sum")
+        return total / sum(len(page.steps) for page in pages)
 
     def solve(self, problems: Sequence[Problem]) -> list[Solution]:
         with evaluating(self):
@@ -80,6 +85,17 @@ class StepTransformer(nn.Module):
         written = self.decoder.generate(ids, attention_mask=ids != _PAD, max_new_tokens=limit, do_sample=False)
         texts = ["".join(_CHARACTERS[t] for t in row).rstrip("_.") for row in written[:, ids.shape[1] :].tolist()]
         return [solution(text.replace(":", "answer ").split(",")) for text in texts]
+
+
+def _parts(page: Page) -> list[Page]:
+    """Each of a drill's operations stands alone."""
+    return [page] if page.lines[-1][0] == STOP else [Page(page.lines[i : i + 2], [(0, 0)]) for i, _ in page.steps]
+
+
+def _example(page: Page) -> tuple[Tensor, Tensor]:
+    written, lines = {i + 1 for i, _ in page.steps}, [_ids(text) for text in page.lines]
+    targets = [token if i in written else _UNTAUGHT for i, ids in enumerate(lines) for token in ids]
+    return torch.tensor([token for ids in lines for token in ids]), torch.tensor(targets)
 
 
 def _ids(line: str) -> list[int]:

@@ -94,8 +94,13 @@ def test_splitting_loses_only_spaces(text):
 def test_unreadable_documents_are_named():
     with pytest.raises(NrlibError, match=r"old\.txt is not UTF-8"):
         read("old.txt", "和を求めよ。", encoding="shift_jis")
-    with pytest.raises(NrlibError, match=r"tabs\.csv as comma-separated values"):
-        read("tabs.csv", '"$a$, $b$を求めよ。"\t12')
+    with pytest.raises(NrlibError, match=r"open\.csv as comma-separated values"):
+        read("open.csv", '"$a$, $b$を求めよ。,12')
+
+
+@pytest.mark.parametrize("mark", ",;\t")
+def test_cells_as_spreadsheets_separate_them(mark):
+    assert read("a.csv", f'1{mark}"$a$, $b$を求めよ"{mark}和は何か') == ["$a$, $b$を求めよ", "和は何か"]
     with pytest.raises(NrlibError, match=r"deep\.tex: .* nested too deeply"):
         read("deep.tex", "{" * 5000)
 

@@ -13,7 +13,7 @@ from nrlib import DATA, NrlibError
 from nrlib.parsing import Sentence, TextParser, load_treebank, score_raw
 from nrlib.parsing.compact.conventions import kyoto_cuts
 from nrlib.parsing.compact.decoding import best_tree, decode
-from nrlib.parsing.compact.lessons import lesson
+from nrlib.parsing.compact.lessons import lesson, with_long_list
 from nrlib.parsing.compact.losses import collate
 from nrlib.parsing.compact.network import Network
 from nrlib.parsing.formulas import formula_spans
@@ -187,3 +187,11 @@ def test_parsing_imports_neither_torch_nor_matplotlib():
 
 def test_a_tree_draws_itself(parser):
     assert parser.parse_sentence(r"$\frac12 \le x$<script>を解け。")._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_lengthened_list_keeps_its_tree():
+    tree = Sentence.from_chunks(["定数", "$a$，", "$b$を", "求めよ。"]).with_arcs([2, 2, 3, -1], "APDD")
+    assert (
+        with_long_list(tree, 2).heads == [4, 2, 3, 4, 5, -1]
+        and with_long_list(tree.with_arcs(tree.heads, "DDDD"), 2) is None
+    )

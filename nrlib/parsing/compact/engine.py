@@ -12,7 +12,7 @@ from nrlib.model_files import SCALE
 ARC = 96  # the width of a bunsetsu's vectors
 FAR = 12  # distances from here on share one bias
 POSITIONS = 256
-_WINDOW, _MARGIN = 128, 32  # a longer sentence is read in overlapping windows
+_WINDOW, _MARGIN = 80, 24  # training shows few longer sentences, so those are read in overlapping windows
 
 _GRAPH = """
 <ir_version: 9, opset_import: ["": 20, "com.microsoft": 1]>

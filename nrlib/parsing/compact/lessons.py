@@ -51,6 +51,16 @@ def without_dollars(sentence: Sentence) -> Sentence:
     return replace(sentence, bunsetsu=tuple(replace(b, text=b.text.replace("$", "")) for b in sentence.bunsetsu))
 
 
+def with_long_list(sentence: Sentence, extra: int) -> Sentence | None:
+    """The same tree with `extra` more items at the start of its first plain list, if it has one."""
+    for index, b in enumerate(sentence.bunsetsu):
+        if (b.label, b.head) == ("P", index + 1) and b.text.rstrip()[-1] in "、，," and index not in sentence.heads:
+            parts = [replace(other, head=other.head + extra * (other.head > index)) for other in sentence.bunsetsu]
+            parts[index:index] = [replace(b, head=index + n + 1) for n in range(extra)]
+            return replace(sentence, bunsetsu=tuple(parts))
+    return None
+
+
 class Variations:
     """Changed copies of lessons. Small changes keep the tree; a spliced sentence has none, and needs a teacher."""
 
@@ -83,7 +93,7 @@ class Variations:
         n, key = rng.choice(joints)
         other, start = rng.choice(self._endings[key])
         joined = [tokens[0]._replace(arc=None), *tokens[1 : n + 1], *other[start:]]
-        return joined if size(joined) <= 100 else tokens
+        return joined if size(joined) <= 126 else tokens
 
 
 def _joint(tokens: Sequence[Token], n: int) -> tuple[str, ...]:

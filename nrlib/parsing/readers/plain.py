@@ -21,7 +21,10 @@ def text_pieces(lines: Iterable[str]) -> Iterator[Piece]:
             yield BREAK
 
 
-def cell_pieces(source: str, delimiter: str) -> Iterator[Piece]:
+def cell_pieces(source: str, delimiters: str) -> Iterator[Piece]:
+    """The cells are separated by the first of `delimiters` that the first row has outside quotes and formulas."""
+    first_row = re.sub(r'"[^"]*"|\$[^$\n]*\$', "", source[:10_000]).lstrip().partition("\n")[0]
+    delimiter = next((mark for mark in delimiters if mark in first_row), delimiters[0])
     file, start = io.StringIO(source), 0
     for row in csv.reader(file, delimiter=delimiter, strict=True):
         for cell in row:

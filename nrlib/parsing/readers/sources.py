@@ -88,7 +88,7 @@ def _pieces(source: str, markup: str, asides: bool) -> Iterator[Piece]:
         from nrlib.parsing.readers.html import html_pieces
 
         return iter(html_pieces(source))
-    return cell_pieces(source, "," if markup == "csv" else "\t")
+    return cell_pieces(source, ",\t;" if markup == "csv" else "\t")
 
 
 def _paragraphs(pieces: Iterable[Piece], name: str) -> Iterator[str]:
