@@ -12,7 +12,7 @@ _STUDIES = {"0": "Kudo: numerical reasoning", "1": "Yoshida and Matsuzaki: parsi
 _OPENING = """\
 # Scorecard
 
-Each row is a claim, the paper's own figure, and ours with its 95% interval. A bare figure is a gap in points of accuracy.
+Each row is a claim, the paper's own figure, and ours with its 95% interval. A bare figure is a gap in points.
 The notebook has the budget and the method, and [this rule](arithmetic.md#intervals-and-verdicts) gives the verdict.
 A claim that fails at our budget is not thereby refuted.
 

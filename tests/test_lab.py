@@ -22,6 +22,10 @@ CHROMIUM = os.environ.get("NRLIB_CHROMIUM") or next(
 )
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium: put it on the PATH, or set NRLIB_CHROMIUM")
 ATTACK = "<script>window.attacked=1</script><img src=x onerror=window.attacked=1>"
+SETTINGS = {
+    "notebook-extension/tracker": '{"windowingMode": "none"}',  # otherwise cells out of sight are not in the page
+    "apputils-extension/notification": '{"fetchNews": "false"}',
+}
 PATIENCE = 300_000  # milliseconds
 expect.set_options(timeout=PATIENCE)
 
@@ -43,12 +47,13 @@ def lab(tmp_path):
     environment = {k: v for k, v in os.environ.items() if k != "MPLBACKEND"} | dict.fromkeys(
         folders, str(tmp_path / ".lab")
     )
-    settings = tmp_path / ".lab/lab/user-settings/@jupyterlab/notebook-extension/tracker.jupyterlab-settings"
-    settings.parent.mkdir(parents=True)
-    settings.write_text('{"windowingMode": "none"}')  # otherwise cells out of sight are not in the page
+    for name, text in SETTINGS.items():
+        path = tmp_path / f".lab/lab/user-settings/@jupyterlab/{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True)
+        path.write_text(text)
     options = [f"--port={port}", "--ip=127.0.0.1", f"--IdentityProvider.token={token}", "--no-browser", "--allow-root"]
     options += ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    options += ["--LabApp.extension_manager=readonly"]
+    options += ["--LabApp.extension_manager=readonly", "--LabApp.expose_app_in_browser=True"]
     server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], env=environment)
     try:
         while not answers(f"http://127.0.0.1:{port}/api"):
@@ -69,9 +74,8 @@ def lab(tmp_path):
                 notebook.cells.append(nbformat.v4.new_code_cell("print('the' + ' very end')"))
                 nbformat.write(notebook, "open.ipynb")
                 page.goto(f"http://127.0.0.1:{port}/lab/tree/open.ipynb?token={token}")
-                page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
-                page.get_by_role("menuitem", name="Run", exact=True).click()
-                page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+                page.get_by_text("| Idle").wait_for()
+                page.evaluate("void jupyterapp.restored.then(() => jupyterapp.commands.execute('runmenu:run-all'))")
                 errors = page.locator("[data-mime-type='application/vnd.jupyter.stderr']", has_text="Traceback")
                 page.get_by_text("the very end").or_(errors).first.wait_for(state="attached")
                 assert not errors.all_inner_texts()
@@ -137,7 +141,7 @@ def test_14_finds_a_typed_formulas_neighbours_in_the_readers_own_runs(lab, nrlib
     expect(explorer).to_contain_text("has no formula")
 
 
-def test_15_parses_pasted_text_and_saves_a_correction(lab):
+def test_15_parses_pasted_text_and_saves_a_correction(parser, lab):
     explorer = lab("15")
     changes_picture(explorer, lambda: enter(explorer.get_by_label("Text"), f"赤い箱のふたを開ける。{ATTACK}を解け。"))
     expect(explorer.get_by_label("Sentence")).to_contain_text("2. <script>window.attacked=1</script>")

@@ -72,7 +72,9 @@ def has_figure(path):
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_every_notebook_runs_at_smoke(nrlib, name):
+def test_every_notebook_runs_at_smoke(nrlib, name, request):
+    if name.startswith("15"):
+        request.getfixturevalue("parser")
     status, _, error = nrlib("run", name, "-p", "profile", "smoke", "-p", "seed", 1, "--out", "out")
     assert status == 0, error
     assert has_figure("out/executed.ipynb") and load_results("out").seed.item() == 1

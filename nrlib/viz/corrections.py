@@ -36,7 +36,7 @@ class _Editor(ipywidgets.VBox):
         self.label = ipywidgets.Dropdown(options=LABELS, description="Label", layout={"width": "11em"})
         self.picture, self.message = ipywidgets.Image(format="png"), ipywidgets.Label()  # a Label shows markup as text
         self.save = ipywidgets.Button(description="Save this tree")
-        arc = ipywidgets.HBox([self.dependent, self.head, self.label, self.save])
+        arc = ipywidgets.HBox([self.dependent, self.head, self.label, self.save], layout={"flex_flow": "row wrap"})
         parts = [self.text, self.markup, self.sentence, self.picture, arc, self.message]
         super().__init__(parts, layout={"align_items": "flex-start"})
         actions = {self._parse: [self.text, self.markup], self._choose: [self.sentence], self._offer: [self.dependent]}

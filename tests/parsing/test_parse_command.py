@@ -14,10 +14,14 @@ from nrlib.parsing import format_tree, read_trees, write_trees
 from nrlib.parsing.knp import read_knp
 from nrlib.parsing.readers import sources
 
+pytestmark = pytest.mark.usefixtures("parser")
+
 DOCUMENTS = {
     "a.txt": "和を求めよ。このとき\n\n$$x = 1$$\n\nとなる。Done",
-    "a.md": "# 題名\n\n$$y$$\n\n**和**を求めよ。<!-- 注釈だ。 -->このとき\n\n$$\nx = 1\n$$\n\nとなる。\n\n    出力だ。\n\n|表の欄|1|\n|-|-|\n",
-    "a.tex": "\\section{題名}% 注釈だ。\n\\emph{和}を求めよ\\footnote{脚注だ。}。式\\eqref{e}より\n\\[x = 1\\]\nとなる。",
+    "a.md": "# 題名\n\n$$y$$\n\n**和**を求めよ。<!-- 注釈だ。 -->"
+    "このとき\n\n$$\nx = 1\n$$\n\nとなる。\n\n    出力だ。\n\n|表の欄|1|\n|-|-|\n",
+    "a.tex": "\\section{題名}% 注釈だ。\n\\emph{和}を求めよ\\footnote{脚注だ。}。"
+    "式\\eqref{e}より\n\\[x = 1\\]\nとなる。",
     "a.html": """<title>題だ。</title><h1>題名</h1><script>s = "出力だ。"</script><!-- 注釈だ。 -->
 <p><ruby>和<rt>わ</rt></ruby>を求めよ。$a<b$かつ$c&gt;0$のとき</p>
 

@@ -180,8 +180,9 @@ def test_a_file_that_is_no_text_parser_is_named():
             TextParser.load(path)
 
 
-def test_parsing_imports_neither_torch_nor_matplotlib():
-    code = "import sys, nrlib.parsing as p; p.TextParser.load().parse('解け。'); print({'torch', 'matplotlib'} & {*sys.modules})"
+def test_parsing_imports_neither_torch_nor_matplotlib(parser):
+    code = "import sys, nrlib.parsing as p; p.TextParser.load().parse('解け。')\n"
+    code += "print({'torch', 'matplotlib'} & {*sys.modules})"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 

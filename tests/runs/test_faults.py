@@ -1,4 +1,4 @@
-"""After each fault: no finished result is lost, no half-written one counts, no kernel runs, and a second call ends it."""
+"""After a fault, no result is lost or half-written, no kernel runs, and a second call completes the sweep."""
 
 import os
 import signal
