@@ -12,7 +12,7 @@ from transformers import LlamaConfig, LlamaForCausalLM
 
 from nrlib.arithmetic.language import Problem
 from nrlib.arithmetic.solver import Solver, decode, encode, one_hot
-from nrlib.arithmetic.steps import STOP, Page, Solution, opening, show, solution, step_limit
+from nrlib.arithmetic.steps import BLANK, STOP, Page, Solution, opening, show, solution, step_limit
 from nrlib.training.devices import evaluating, in_batches
 
 _ROUNDS = 12  # or one for each equation, if that is more
@@ -99,5 +99,7 @@ def _example(page: Page) -> tuple[Tensor, Tensor]:
 
 
 def _ids(line: str) -> list[int]:
+    if line == BLANK:
+        return [_END]
     text = show(line).replace("answer", ":").replace(" ", "") + ("." if line[0] == STOP else ",")
     return [_CHARACTERS.index(character) for character in text]

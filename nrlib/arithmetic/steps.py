@@ -57,6 +57,8 @@ def opening(problem: Problem) -> list[str]:
 def show(text: str) -> str:
     """A line as people write it. Whatever a network wrote can be shown."""
     kind, name, left, symbol, right = text[0], text[1:3], text[3:8], text[8], text[9:14]
+    if text == BLANK:
+        return "nothing"
     if kind in (NEED, QUESTION):
         return f"{name.strip()} ?"
     parts = [*(["answer"] if kind == STOP else [name, "="]), left, symbol, right]

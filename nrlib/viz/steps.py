@@ -51,6 +51,6 @@ def explore_steps(solver: "Solver", example: str) -> ipywidgets.VBox:
 
 
 def _row(line: str, role: str) -> str:
-    cells = (_KINDS.get(line[0], ""), show(line) if line.strip() else "(finds nothing)", f"← {role}" if role else "")
+    cells = (_KINDS.get(line[0], ""), show(line), f"← {role}" if role else "")
     colour = f' style="background: {_ROLES[role]}55"' if role else ""
     return f"<tr{colour}>" + "".join(f'<td style="padding: 0 1em">{escape(cell)}</td>' for cell in cells) + "</tr>"
