@@ -9,7 +9,8 @@ from string import ascii_lowercase
 
 from nrlib.arithmetic.generators import THESIS, hop
 from nrlib.arithmetic.language import OPERATORS, Equation, Problem
-from nrlib.arithmetic.steps import TRAINED_RANGE, VALUE, Page, drill, work
+from nrlib.arithmetic.probes import chain
+from nrlib.arithmetic.steps import TRAINED_RANGE, Page, drill, work
 from nrlib.errors import NrlibError
 
 MAX_VARIABLES = 26 + 26**2  # every name of one or two letters
@@ -72,7 +73,7 @@ class Lessons:
             shape = _Shape(hops, distractors, rng.choice(["+-", _ALL]), rng.choice([0, 0.7]), literals, varied=True)
             names = rng.sample(_look_alikes(rng), hops + distractors + 1)
             problem = shape.draw(rng, names, rng.choice(_wide_starts() if rng.random() < 0.6 else literals))
-            if not shape.joins or sum(text[0] == VALUE for text in work(problem).lines) <= self.hops + 1:
+            if not shape.joins or len(chain(problem)) <= self.hops + 1:
                 return problem
 
 

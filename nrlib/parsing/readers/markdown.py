@@ -44,13 +44,18 @@ def markdown_pieces(source: str, asides: bool) -> Iterator[Piece]:
 
 def _texts(token: Token, inline: bool, html: bool) -> list[str]:
     if token.type == "inline" and inline:
-        return [re.sub(r"\n\s*\n", "\n", text) for child in token.children or [] if (text := _text(child))]
+        return [_unbroken(text) for child in token.children or [] if (text := _text(child))]
     if token.type.startswith("math_block") or (token.type == "fence" and token.info.strip() == "math"):
-        body = re.sub(r"\n\s*\n", "\n", token.content.strip())
+        body = _unbroken(token.content.strip())
         return ["$$", body, "$$"] if token.type != "fence" else [f"$${body}$$"]
     if token.type == "amsmath":
-        return [re.sub(r"\n\s*\n", "\n", token.content)]
+        return [_unbroken(token.content)]
     return [piece.text for piece in html_pieces(token.content)] if token.type == "html_block" and html else []
+
+
+def _unbroken(text: str) -> str:
+    """Without blank lines, which would end the paragraph inside a formula."""
+    return re.sub(r"\n\s*\n", "\n", text)
 
 
 def _formula(state: StateInline, silent: bool) -> bool:
