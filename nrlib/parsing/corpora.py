@@ -19,7 +19,7 @@ WAC_SHA256 = "d9be7bd577dc9cffbd8aa6a051baf3be799a46ef9fe5090528b14c1611c34820" 
 _WAC_FILE = re.compile(r"[^/]+/(?:knp/\w+/(\w+\.knp)|id/((?:train|dev|test)\.id))")
 _WAC_SPLITS = {"train": "train.id", "validation": "dev.id", "test": "test.id"}
 
-_TREEBANKS = {"exam": "treebank", "prose": "prose_treebank", "web": "web_treebank"}
+_TREEBANKS = {"exam": "treebank", "prose": "prose_treebank", "web": "web_treebank", "scope": "scope_treebank"}
 
 MAX_FILE_MB = 500
 _READERS = {".knp": read_knp, ".jsonl": read_jsonl}
@@ -32,7 +32,7 @@ def read_trees(path: Path | str) -> Treebank:
 
 
 def load_treebank(part: str = "exam") -> Treebank:
-    """A bundled treebank, model-written and model-labelled: `exam` problems, mathematical `prose`, or `web` text."""
+    """A bundled treebank, model-written and model-labelled: `exam`, `prose`, `web` or `scope`."""
     if part not in _TREEBANKS:
         raise unknown("treebank", part, _TREEBANKS)
     return read_trees(DATA / _TREEBANKS[part])
