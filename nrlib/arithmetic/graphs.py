@@ -7,7 +7,7 @@ from functools import cache
 from itertools import product
 from string import ascii_lowercase
 
-from nrlib.arithmetic.generators import THESIS, hop
+from nrlib.arithmetic.generators import THESIS, Language, hop
 from nrlib.arithmetic.language import OPERATORS, Equation, Problem
 from nrlib.arithmetic.probes import chain
 from nrlib.arithmetic.steps import TRAINED_RANGE, Page, drill, work
@@ -36,12 +36,10 @@ def generate_graphs(
     """
     if min(hops, distractors) < 0 or hops + distractors >= MAX_VARIABLES:
         raise NrlibError(f"hops and distractors must be 0 or more, and under {MAX_VARIABLES} together")
-    if not operators or set(operators) - set(_ALL):
-        raise NrlibError(f"operators must be some of + - ^ *, as in '+-'; got {operators!r}")
     if limit < max([200, *map(abs, starts)]):
         raise NrlibError("limit must be 200 or more, and no less than any of the starts")
     rng = random.Random(f"graphs/{hops}/{distractors}/{split}/{seed}")
-    literals, size = THESIS.literals(split), hops + distractors + 1
+    literals, size = Language(operators=operators).literals(split), hops + distractors + 1
     shape, names = _Shape(hops, distractors, operators, joins, literals, limit), THESIS.names(size)
     return [shape.draw(rng, rng.sample(names, size), rng.choice(starts or literals)) for _ in range(count)]
 
