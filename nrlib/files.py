@@ -69,7 +69,11 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
+        partial.touch()
+        usual = partial.stat().st_mode
         yield partial
+        if partial.stat().st_mode != usual:  # safetensors writes files that only their owner may read
+            partial.chmod(usual)
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
         partial.replace(path)
