@@ -8,9 +8,9 @@ from nrlib.downloads import github_file
 from nrlib.files import DATA, files_under, read_text
 from nrlib.parsing.corpora import load_treebank
 from nrlib.parsing.morphemes import PARTICLE, analyse
-from nrlib.parsing.readers.sources import SUFFIXES, markup_of, read_sentences
+from nrlib.parsing.readers.sources import MAX_CHARACTERS, SUFFIXES, markup_of, read_sentences
 
-MAX_DOCUMENT_MB = 50
+_MAX_MB = 4 * MAX_CHARACTERS // 1_000_000  # a character takes up to four bytes
 
 
 def load_math_text(source: Path | str = "documents") -> list[str]:
@@ -30,7 +30,7 @@ def load_math_text(source: Path | str = "documents") -> list[str]:
 def _sentences(files: list[Path]) -> list[str]:
     found: dict[str, None] = {}
     for file in files:
-        source = io.StringIO(read_text(file, MAX_DOCUMENT_MB))
+        source = io.StringIO(read_text(file, _MAX_MB))
         found |= {text: None for text, _ in read_sentences(source, str(file), markup_of(file), asides=False)}
     # Without a particle it is a label, a bare formula or another language.
     return [text for text in found if any(word.pos == PARTICLE for word in analyse(text))]

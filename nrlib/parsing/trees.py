@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -19,12 +20,12 @@ class Bunsetsu:
     text: str
     head: int = -1
     label: str = "D"
-    morphemes: tuple[Morpheme, ...] = field(default=(), compare=False, repr=False)  # analysed unless given
+    _given: tuple[Morpheme, ...] = field(default=(), compare=False, repr=False)  # a corpus's own morphemes
     confidence: float | None = field(default=None, compare=False)  # a parser's probability of this head
 
-    def __post_init__(self) -> None:
-        if not self.morphemes:
-            object.__setattr__(self, "morphemes", analyse(self.text) or (Morpheme(self.text, SYMBOL),))
+    @cached_property
+    def morphemes(self) -> tuple[Morpheme, ...]:
+        return self._given or analyse(self.text) or (Morpheme(self.text, SYMBOL),)
 
     @property
     def content_word(self) -> int:
@@ -101,7 +102,7 @@ class Sentence:
 
     def with_arcs(self, heads: Sequence[int], labels: Sequence[str]) -> "Sentence":
         arcs = zip(self.bunsetsu, heads, labels, strict=True)
-        return replace(self, bunsetsu=tuple(Bunsetsu(b.text, head, label, b.morphemes) for b, head, label in arcs))
+        return replace(self, bunsetsu=tuple(Bunsetsu(b.text, head, label, b._given) for b, head, label in arcs))
 
 
 class Treebank(list[Sentence]):
