@@ -33,6 +33,8 @@ class Network(nn.Module):
         self.layers = nn.ModuleList(
             nn.TransformerEncoderLayer(width, heads, inner, _DROPOUT, "gelu", batch_first=True) for _ in range(layers)
         )
+        for layer in self.layers:
+            layer.dropout = nn.Identity()  # BERT has none inside its feed-forward layers, and drawing it takes time
         self.mix, self.dropout = nn.Linear(width, width), nn.Dropout(_DROPOUT)
         self.out = nn.Linear(width, 1 + (1 + len(LABELS)) * ARC)
         self.distance = nn.Parameter(torch.zeros(FAR + 1, len(LABELS)))

@@ -28,16 +28,16 @@ def fine_tune(
     seed: int,
 ) -> Network:
     """Only the weights that are stored as floats train: rounding would undo small changes to the others."""
+    schedule = Schedule(steps=steps, batch_size=_NEW, learning_rate=5e-4, validations=1, seed=seed)
     new, rng = [_checked(tree, vocabulary) for tree in trees], random.Random(seed)
     if not new:
         raise NrlibError("there are no trees to learn from")
-    known = [tree for part in ("exam", "prose", "web") for tree in load_treebank(part)]
-    sample = rng.sample(known, min(len(known), max(0, steps) * _OLD))
+    known = [tree for part in ("exam", "prose", "web", "scope") for tree in load_treebank(part)]
+    sample = rng.sample(known, min(len(known), steps * _OLD))
     old = [tokens for tree in sample if (tokens := lesson(kyoto_cuts(tree), vocabulary))]
     network = Network.unpacked(shape, arrays)
     for name, parameter in network.named_parameters():
         parameter.requires_grad_(not network.is_quantised(name))
-    schedule = Schedule(steps=steps, batch_size=_NEW, learning_rate=5e-4, validations=1, seed=seed)
     train(
         network,
         new,
