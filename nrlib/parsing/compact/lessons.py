@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -62,17 +62,14 @@ def with_long_list(sentence: Sentence, extra: int) -> Sentence | None:
 
 
 class Variations:
-    """Changed copies of lessons. Small changes keep the tree; a spliced sentence has none, and needs a teacher."""
+    """Copies of lessons with small changes, which keep the tree."""
 
     def __init__(self, lessons: Iterable[Lesson]) -> None:
         self._alike: dict[tuple[str, ...], list[Token]] = defaultdict(list)
-        self._endings: dict[tuple[str, ...], list[tuple[Lesson, int]]] = defaultdict(list)
         for tokens in lessons:
-            for n, token in enumerate(tokens):
+            for token in tokens:
                 if token.word.tags[0].startswith(_OPEN_CLASSES):
                     self._alike[token.word.tags].append(token)
-                elif key := _joint(tokens, n):
-                    self._endings[key].append((tokens, n + 1))
 
     def reworded(self, tokens: Lesson, rng: random.Random, share: float) -> Lesson:
         """Swap some words for others with the same tags, and sometimes leave out punctuation."""
@@ -84,22 +81,3 @@ class Variations:
             elif not (changed and token.word.text in "、。" and not token.arc and rng.random() < careless):
                 changed.append(token)
         return changed
-
-    def spliced(self, tokens: Lesson, rng: random.Random) -> Lesson:
-        """This sentence up to a particle or comma, then another sentence's rest after the same one."""
-        joints = [(n, key) for n in range(len(tokens)) if (key := _joint(tokens, n)) in self._endings]
-        if not joints:
-            return tokens
-        n, key = rng.choice(joints)
-        other, start = rng.choice(self._endings[key])
-        joined = [tokens[0]._replace(arc=None), *tokens[1 : n + 1], *other[start:]]
-        return joined if size(joined) <= 126 else tokens
-
-
-def _joint(tokens: Sequence[Token], n: int) -> tuple[str, ...]:
-    word = tokens[n].word
-    if not 0 < n < len(tokens) - 2 or tokens[n + 1].word.tags[0].startswith(("助詞", "特殊")):
-        return ()
-    if word.text == "、":
-        return word.text, tokens[n - 1].word.tags[0], tokens[n - 1].word.tags[1]
-    return (word.text, word.tags[0]) if word.tags[0].startswith("助詞") else ()

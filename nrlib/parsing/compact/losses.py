@@ -8,13 +8,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from nrlib.parsing.compact.engine import ARC
 from nrlib.parsing.compact.lessons import Lesson, size
-from nrlib.parsing.compact.network import Network, Reading
+from nrlib.parsing.compact.network import Network
 from nrlib.parsing.compact.vocabulary import CLOSING, INNER, OPENING, PADDING
 from nrlib.parsing.trees import LABELS
 from nrlib.training.schedule import chunks
 
-NO_ARC = -1
+_NO_ARC = -1
 
 
 class Batch(NamedTuple):
@@ -34,13 +35,12 @@ class Batch(NamedTuple):
 
 def collate(lessons: Sequence[Lesson], device: torch.device) -> Batch:
     sentences = [[OPENING, *(row for token in tokens for row in token.rows), CLOSING] for tokens in lessons]
-    table = np.full((len(lessons), max(map(len, sentences)), 6), (PADDING,) * 4 + (0, NO_ARC))
+    table = np.full((len(lessons), max(map(len, sentences)), 6), (PADDING,) * 4 + (0, _NO_ARC))
     for out, rows, tokens in zip(table, sentences, lessons, strict=True):
         out[: len(rows), :4] = rows
-        if tokens[0].arc:
-            out[out[:, 3] > INNER, 4] = [token.arc is not None for token in tokens]
-            targets = [token.arc[0] * len(LABELS) + token.arc[1] for token in tokens if token.arc][:-1]
-            out[: len(targets), 5] = targets
+        out[out[:, 3] > INNER, 4] = [token.arc is not None for token in tokens]
+        targets = [token.arc[0] * len(LABELS) + token.arc[1] for token in tokens if token.arc][:-1]
+        out[: len(targets), 5] = targets
     tensor = torch.from_numpy(table).to(device)
     return Batch(tensor[..., :4], tensor[..., 4].bool(), tensor[..., 5])
 
@@ -51,16 +51,13 @@ def tree_loss(network: Network, lessons: Sequence[Lesson]) -> Tensor:
     reading = network(batch.rows)
     scores = network.arcs(reading, batch.members(batch.starts))
     gold = batch.targets[:, : scores.shape[1]].flatten()
-    arcs = functional.cross_entropy(scores.flatten(0, 1), gold, ignore_index=NO_ARC, reduction="sum")
-    return (cut_loss(batch, reading) + arcs) / len(lessons)
+    arcs = functional.cross_entropy(scores.flatten(0, 1), gold, ignore_index=_NO_ARC, reduction="sum")
+    starts, words = batch.starts.float(), batch.words.float()
+    cuts = functional.binary_cross_entropy_with_logits(reading.starts, starts, words, reduction="sum")
+    return (cuts + arcs) / len(lessons)
 
 
-def cut_loss(batch: Batch, reading: Reading) -> Tensor:
-    cuts, words = batch.starts.float(), batch.words.float()
-    return functional.binary_cross_entropy_with_logits(reading.starts, cuts, words, reduction="sum")
-
-
-def gold_arc_scores(network: Network, lessons: Sequence[Lesson]) -> Iterator[tuple[Tensor, Tensor]]:
+def _gold_arc_scores(network: Network, lessons: Sequence[Lesson]) -> Iterator[tuple[Tensor, Tensor]]:
     """Batch by batch, the scores of the arcs between the gold bunsetsu, and the gold arcs."""
     for some in chunks(sorted(lessons, key=size), 64):
         batch = collate(some, network.distance.device)
@@ -71,8 +68,22 @@ def gold_arc_scores(network: Network, lessons: Sequence[Lesson]) -> Iterator[tup
 def arc_accuracy(network: Network, lessons: Sequence[Lesson]) -> float:
     """The percentage of gold bunsetsu whose best-scored head is right: a quick measure for choosing checkpoints."""
     right = total = 0
-    for scores, gold in gold_arc_scores(network, lessons):
+    for scores, gold in _gold_arc_scores(network, lessons):
         best = scores.unflatten(-1, (-1, len(LABELS))).logsumexp(-1).argmax(-1)
         right += int((best == gold // len(LABELS)).sum())
-        total += int((gold != NO_ARC).sum())
+        total += int((gold != _NO_ARC).sum())
     return 100 * right / max(total, 1)
+
+
+@torch.no_grad()
+def calibrate(network: Network, lessons: Sequence[Lesson]) -> float:
+    """Divide the network's arc scores by the temperature that makes these held-out trees likeliest, and return it."""
+    temperatures = torch.arange(0.5, 4, 0.05).tolist()
+    losses = np.zeros(len(temperatures))
+    for scores, gold in _gold_arc_scores(network.eval(), lessons):
+        scores, gold = scores[gold != _NO_ARC], gold[gold != _NO_ARC]
+        losses += [functional.cross_entropy(scores / t, gold, reduction="sum").item() for t in temperatures]
+    best: float = temperatures[losses.argmin()]
+    for weights in (network.out.weight[1 : 1 + ARC], network.out.bias[1 : 1 + ARC], network.distance):
+        weights /= best  # every score is linear in the head's role, or in the distance's bias
+    return round(best, 2)

@@ -64,7 +64,6 @@ def pretrained_network(name: str, vocabulary: Vocabulary, *, layers: int = 0, se
             three = [source[f"encoder.layer.{n}.attention.self.{role}.{kind}"] for role in ("query", "key", "value")]
             state[f"layers.{n}.self_attn.in_proj_{kind}"] = torch.cat(three)
     network.load_state_dict(state, strict=False)
-    network.pieces.requires_grad_(False)  # most words never occur in training, and should stay near those that do
     return network
 
 
