@@ -51,6 +51,8 @@ def execute(
             kind = "" if error.ename == NrlibError.__name__ else f"{error.ename}: "
             raise NrlibError(f"{kind}{first_line(error.evalue)}") from error
         except (DeadKernelError, RuntimeError) as error:
+            if stop.is_set():
+                raise NrlibError("it was interrupted; a second call resumes it") from None
             if time.monotonic() >= deadline:
                 raise NrlibError(f"it passed its time limit of {time_limit:g} s; a second call resumes it") from None
             raise NrlibError(f"the kernel died, perhaps out of memory ({first_line(error)})") from None

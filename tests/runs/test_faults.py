@@ -52,6 +52,7 @@ def test_an_interrupted_sweep(nrlib, sweep, ending):
     sweep.until(lambda: 2 in sweep.started())
     os.killpg(process.pid, getattr(signal, ending))  # as a terminal sends Ctrl-C
     assert process.wait() == (-9 if ending == "SIGKILL" else 130)
+    assert ending == "SIGKILL" or "was interrupted" in Path("runs/grid/a=2/run.log").read_text()
     recovers(nrlib, sweep, [1])
 
 
