@@ -10,7 +10,7 @@ from nrlib.cli import main
 from nrlib.files import replacing
 from nrlib.runs.notebooks import Notebook
 from nrlib.runs.results import EXECUTED
-from nrlib.scorecard import PAGE, scorecard
+from nrlib.scorecard import FIGURE, PAGE, headline_figure, scorecard
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 
@@ -34,3 +34,4 @@ if __name__ == "__main__":
                 sys.exit(status)
             keep_outputs(Path(folder) / EXECUTED, Notebook.find(name).path)
     PAGE.write_text(scorecard(), encoding="utf-8")
+    FIGURE.write_bytes(headline_figure())

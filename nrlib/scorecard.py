@@ -1,5 +1,6 @@
-"""docs/scorecard.md: the claims that the notebooks judged from `data/results/`, on one page."""
+"""What the docs take from the notebooks' outputs: the scorecard of claims, and the README's figure."""
 
+import base64
 import csv
 import io
 
@@ -8,6 +9,7 @@ import nbformat
 from nrlib.files import NOTEBOOKS
 
 PAGE = NOTEBOOKS.parent / "docs" / "scorecard.md"
+FIGURE = PAGE.with_name("hops.png")
 _STUDIES = {"0": "Kudo: numerical reasoning", "1": "Yoshida and Matsuzaki: parsing math text"}
 _OPENING = """\
 # Scorecard
@@ -34,3 +36,9 @@ def scorecard() -> str:
                     )
         parts.append("")
     return "\n".join(parts)
+
+
+def headline_figure() -> bytes:
+    cells = nbformat.read(NOTEBOOKS / "06_step_by_step.ipynb", 4).cells
+    (cell,) = (cell for cell in cells if "headline" in cell.metadata.get("tags", []))
+    return base64.b64decode(cell.outputs[0].data["image/png"])
