@@ -51,9 +51,6 @@ def notebook(tmp_path):
 
 @pytest.fixture(scope="session")
 def parser():
-    from nrlib import DATA
     from nrlib.parsing import TextParser
 
-    if not (DATA / "models/text_parser.safetensors").exists():
-        pytest.skip("needs the parser's weights: docs/model-card.md says how to build them")
     return TextParser.load()

@@ -16,7 +16,7 @@ import yaml
 from nrlib.runs import load_results
 from nrlib.runs.notebooks import Notebook
 from nrlib.runs.sweeps import read_sweep
-from nrlib.scorecard import PAGE, scorecard
+from nrlib.scorecard import FIGURE, PAGE, headline_figure, scorecard
 
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
@@ -31,7 +31,7 @@ MAY_IMPORT = {
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
 def test_imports_point_one_way(package):
-    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "nrlib" / package).glob("*.py"))
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "nrlib" / package).rglob("*.py"))
     imported = set(re.findall(r"(?:from|import) nrlib\.(\w+)", source))
     assert imported & {*MAY_IMPORT, "cli"} <= {package, *MAY_IMPORT[package]}
 
@@ -72,9 +72,7 @@ def has_figure(path):
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_every_notebook_runs_at_smoke(nrlib, name, request):
-    if name.startswith("15"):
-        request.getfixturevalue("parser")
+def test_every_notebook_runs_at_smoke(nrlib, name):
     status, _, error = nrlib("run", name, "-p", "profile", "smoke", "-p", "seed", 1, "--out", "out")
     assert status == 0, error
     assert has_figure("out/executed.ipynb") and load_results("out").seed.item() == 1
@@ -94,7 +92,8 @@ def test_plain_papermill_runs_a_notebook():
     assert has_figure("out.ipynb")
 
 
-def test_the_scorecard_is_up_to_date():
+def test_the_scorecard_and_the_readmes_figure_are_up_to_date():
+    assert FIGURE.read_bytes() == headline_figure()
     assert PAGE.read_text(encoding="utf-8") == scorecard() and scorecard().count("](../notebooks/12") == 10
 
 

@@ -14,7 +14,7 @@ from nrlib.parsing import Sentence, TextParser, load_treebank, score_raw
 from nrlib.parsing.compact.conventions import kyoto_cuts
 from nrlib.parsing.compact.decoding import best_tree, decode
 from nrlib.parsing.compact.lessons import lesson, with_long_list
-from nrlib.parsing.compact.losses import collate
+from nrlib.parsing.compact.losses import arc_accuracy, calibrate, collate, tree_loss
 from nrlib.parsing.compact.network import Network
 from nrlib.parsing.formulas import formula_spans
 from nrlib.parsing.unmarked import all_formula_spans
@@ -121,8 +121,7 @@ def test_a_long_sentence_is_joined_without_crossings():
     assert tree.is_tree and not tree.has_crossing
 
 
-def test_the_engine_agrees_with_the_network_that_was_trained(parser):
-    network = Network.unpacked(parser._shape, parser._arrays)
+def test_the_engine_agrees_with_the_network_that_was_trained(parser, network):
     batch = collate([lesson(load_treebank()[0], parser._vocabulary)], "cpu")
     members = batch.members(batch.starts)
     with torch.no_grad():
@@ -132,6 +131,23 @@ def test_the_engine_agrees_with_the_network_that_was_trained(parser):
     scores = parser._engine.arcs(members[0].numpy() @ roles, np.arange(members.shape[1]))
     assert np.corrcoef(starts, reading.starts[0])[0, 1] > 0.99
     assert torch.allclose(torch.tensor(scores[:-1]).flatten(1).softmax(-1).float(), wanted, atol=0.15)
+
+
+@pytest.fixture
+def network(parser):
+    return Network.unpacked(parser._shape, parser._arrays)
+
+
+def test_calibration_undoes_overconfidence_and_changes_no_arc(parser, network):
+    unseen = [tree for tree in load_treebank("prose") if tree.id.startswith("j2-")]
+    lessons = [tokens for tree in unseen if (tokens := lesson(tree, parser._vocabulary))]
+    before, loss = arc_accuracy(network, lessons), tree_loss(network, lessons)
+    calibrate(network, lessons)
+    with torch.no_grad():
+        for weights in (network.out.weight[97:], network.out.bias[97:], network.distance):
+            weights *= 2
+    assert calibrate(network, lessons) == pytest.approx(2, abs=0.11)
+    assert arc_accuracy(network, lessons) == before and tree_loss(network, lessons) <= 1.001 * loss
 
 
 def test_the_shipped_file_is_small_and_scores_what_its_run_reported(parser):
@@ -172,6 +188,12 @@ def test_a_correction_is_learned_saved_and_used_by_the_command(parser, nrlib):
     for trees, cause in [([], "no trees"), ([Sentence.from_chunks(["定", "理"])], "inside a word")]:
         with pytest.raises(NrlibError, match=cause):
             parser.fine_tuned(trees)
+
+
+def test_a_saved_model_is_as_readable_as_any_other_file(parser):
+    parser.save("mine.safetensors")
+    Path("plain").touch()
+    assert Path("mine.safetensors").stat().st_mode == Path("plain").stat().st_mode
 
 
 def test_a_file_that_is_no_text_parser_is_named():
