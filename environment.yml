@@ -10,6 +10,7 @@ dependencies:
   - ipykernel>=6.29
   - ipywidgets>=8.1,<9
   - jupyterlab>=4.3,<5
+  - lazy-loader>=0.4,<1
   - markdown-it-py>=3,<5
   - matplotlib-base>=3.9
   - mdit-py-plugins>=0.4.2

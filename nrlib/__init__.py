@@ -1,7 +1,7 @@
 """How neural models handle mathematics. docs/python.md lists the public names."""
 
 from nrlib.errors import NrlibError
-from nrlib.files import DATA
-from nrlib.intervals import Estimate, verdict, wilson
+from nrlib.stats import Estimate, verdict, wilson
+from nrlib.storage.files import DATA
 
 __all__ = ["DATA", "Estimate", "NrlibError", "verdict", "wilson"]

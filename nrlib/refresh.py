@@ -7,10 +7,10 @@ from pathlib import Path
 import nbformat
 
 from nrlib.cli import main
-from nrlib.files import replacing
 from nrlib.runs.notebooks import Notebook
 from nrlib.runs.results import EXECUTED
 from nrlib.scorecard import FIGURE, PAGE, headline_figure, scorecard
+from nrlib.storage.files import replacing
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 

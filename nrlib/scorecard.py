@@ -6,7 +6,7 @@ import io
 
 import nbformat
 
-from nrlib.files import NOTEBOOKS
+from nrlib.storage.files import NOTEBOOKS
 
 PAGE = NOTEBOOKS.parent / "docs" / "scorecard.md"
 FIGURE = PAGE.with_name("hops.png")

@@ -9,8 +9,8 @@ from statistics import fmean
 import numpy as np
 
 from nrlib.errors import NrlibError
-from nrlib.intervals import Estimate
 from nrlib.parsing.trees import Sentence
+from nrlib.stats import Estimate
 
 _SIDES = {True: "math", False: "word"}
 

@@ -73,8 +73,8 @@ class Sentence:
 
     def _repr_png_(self) -> bytes | None:
         """Jupyter shows a tree as its arc diagram."""
-        from nrlib.parsing.diagrams import MAX_BUNSETSU, draw_arcs  # matplotlib is slow to import
-        from nrlib.theme import png
+        from nrlib.viz.diagrams import MAX_BUNSETSU, draw_arcs  # matplotlib is slow to import
+        from nrlib.viz.theme import png
 
         return png(draw_arcs(self)) if len(self) <= MAX_BUNSETSU else None
 

@@ -1,12 +1,6 @@
 """Running notebooks and sweeps through papermill, and reading their results."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from nrlib.lazy import lazy_exports
-from nrlib.runs.inside import Run
-
-if TYPE_CHECKING:
-    from nrlib.runs.tables import load_results, load_table
-
-__getattr__ = lazy_exports(__name__, tables=["load_results", "load_table"])
-__all__ = ["Run", "load_results", "load_table"]
+# The public names are in __init__.pyi. Each loads on first use, so work that needs no model never imports torch.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from nrlib.errors import NrlibError, unknown
-from nrlib.files import replacing
 from nrlib.runs.results import RECORD, hardware, write_json
+from nrlib.storage.files import replacing
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from nrlib.errors import NrlibError, unknown
-from nrlib.files import NOTEBOOKS, read_text
 from nrlib.runs.parameters import Parameter, declared
+from nrlib.storage.files import NOTEBOOKS, read_text
 
 MAX_NOTEBOOK_MB = 200
 

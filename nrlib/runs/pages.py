@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 from nbconvert import HTMLExporter
 
-from nrlib.files import NOTEBOOKS, replacing
+from nrlib.storage.files import NOTEBOOKS, replacing
 
 
 def export(out: Path) -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from nrlib.errors import NrlibError
-from nrlib.files import read_text, replacing
+from nrlib.storage.files import read_text, replacing
 
 FORMAT_VERSION = 1
 RESULT, EXECUTED, LOG = "result.json", "executed.ipynb", "run.log"

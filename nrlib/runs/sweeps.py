@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nrlib.errors import NrlibError, unknown
-from nrlib.files import read_text
 from nrlib.runs.job import TIME_LIMIT, Job, digest
 from nrlib.runs.notebooks import Notebook
+from nrlib.storage.files import read_text
 
 MAX_CELLS = 100_000
 MAX_SWEEP_MB = 10

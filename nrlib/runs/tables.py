@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from nrlib.errors import NrlibError
-from nrlib.files import DATA
 from nrlib.runs.results import RESULT, read_result
+from nrlib.storage.files import DATA
 
 
 def load_results(folder: Path | str) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """The one training loop, and DG-MAML as a loss for it."""
 
-from nrlib.training.loop import train
-from nrlib.training.maml import dg_maml, gradient_agreement
-from nrlib.training.schedule import Schedule
+import lazy_loader
 
-__all__ = ["Schedule", "dg_maml", "gradient_agreement", "train"]
+# The public names are in __init__.pyi. Each loads on first use, so work that needs no model never imports torch.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

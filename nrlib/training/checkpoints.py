@@ -11,8 +11,8 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from nrlib.errors import NrlibError
-from nrlib.files import replacing
-from nrlib.model_files import read_safetensors
+from nrlib.storage.files import replacing
+from nrlib.storage.model_files import read_safetensors
 from nrlib.training.schedule import Schedule
 
 FORMAT_VERSION = 1

@@ -1,27 +1,6 @@
 """Figures that the notebooks share."""
 
-from nrlib.parsing.diagrams import draw_arcs
-from nrlib.theme import INK, PAPERS, use_theme
-from nrlib.viz.charts import accuracy_bars, learning_curves
-from nrlib.viz.corrections import explore_text
-from nrlib.viz.parses import explore_formulas, explore_parses
-from nrlib.viz.reasoning import draw_attention, explore_problems
-from nrlib.viz.steps import explore_steps
-from nrlib.viz.tables import claims_table, text_table
+import lazy_loader
 
-__all__ = [
-    "INK",
-    "PAPERS",
-    "accuracy_bars",
-    "claims_table",
-    "draw_arcs",
-    "draw_attention",
-    "explore_formulas",
-    "explore_parses",
-    "explore_problems",
-    "explore_steps",
-    "explore_text",
-    "learning_curves",
-    "text_table",
-    "use_theme",
-]
+# The public names are in __init__.pyi. Each loads on first use, so work that needs no model never imports torch.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 from matplotlib.figure import Figure
 
-from nrlib.theme import INK, PALETTE, PAPERS, new_figure
+from nrlib.viz.theme import INK, PALETTE, PAPERS, new_figure
 
 
 def learning_curves(

@@ -9,9 +9,9 @@ import ipywidgets
 
 from nrlib.errors import NrlibError
 from nrlib.parsing import Sentence, read_trees, write_trees
-from nrlib.parsing.diagrams import draw_arcs
 from nrlib.parsing.trees import LABELS
-from nrlib.theme import png
+from nrlib.viz.diagrams import draw_arcs
+from nrlib.viz.theme import png
 
 if TYPE_CHECKING:
     from nrlib.parsing import TextParser

@@ -8,9 +8,9 @@ import pandas as pd
 
 from nrlib.errors import NrlibError
 from nrlib.parsing import Sentence
-from nrlib.parsing.diagrams import draw_arcs
-from nrlib.theme import png
+from nrlib.viz.diagrams import draw_arcs
 from nrlib.viz.tables import text_table
+from nrlib.viz.theme import png
 
 if TYPE_CHECKING:
     from nrlib.parsing import FormulaIndex

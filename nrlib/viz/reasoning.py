@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from nrlib import arithmetic
 from nrlib.errors import NrlibError
-from nrlib.theme import new_figure, png
+from nrlib.viz.theme import new_figure, png
 
 if TYPE_CHECKING:
     from nrlib.arithmetic import Reasoner

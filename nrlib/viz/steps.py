@@ -7,7 +7,7 @@ import ipywidgets
 
 from nrlib.arithmetic import read, show
 from nrlib.errors import NrlibError
-from nrlib.theme import PALETTE
+from nrlib.viz.theme import PALETTE
 
 if TYPE_CHECKING:
     from nrlib.arithmetic import Solver

@@ -13,8 +13,8 @@ from statistics import median
 import pandas as pd
 
 from nrlib.parsing import load_treebank, load_wac, score_raw
-from nrlib.parsing.compact.conventions import kyoto_cuts
-from nrlib.parsing.jsonl import read_jsonl
+from nrlib.parsing.corpora.jsonl import read_jsonl
+from nrlib.parsing.raw_text.training.conventions import kyoto_cuts
 from nrlib.runs import load_results
 
 

@@ -17,9 +17,9 @@ from transformers import BartForConditionalGeneration, Seq2SeqTrainer, Seq2SeqTr
 from transformers.trainer_callback import PrinterCallback
 
 from nrlib.arithmetic import Pretraining, Reasoner, generate, meta_pairs, starting_point
-from nrlib.arithmetic.tokens import PAD, TOKENS, decode, encode
-from nrlib.downloads import quiet_transformers
+from nrlib.arithmetic.seq2seq.tokens import PAD, TOKENS, decode, encode
 from nrlib.runs.results import hardware
+from nrlib.storage.downloads import quiet_transformers
 from nrlib.training import Schedule, dg_maml, train
 from nrlib.training.devices import uses_bfloat16
 from nrlib.training.schedule import chunks

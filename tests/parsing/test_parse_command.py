@@ -11,8 +11,8 @@ import rhoknp
 from hypothesis import given, strategies
 
 from nrlib.parsing import format_tree, read_trees, write_trees
-from nrlib.parsing.knp import read_knp
-from nrlib.parsing.readers import sources
+from nrlib.parsing.corpora.knp import read_knp
+from nrlib.parsing.documents import sources
 
 pytestmark = pytest.mark.usefixtures("parser")
 

@@ -1,0 +1,1 @@
+"""Our addition to the thesis: a network that works a problem step by step."""

@@ -1,0 +1,1 @@
+"""Training the shipped parser, in torch. Parsing with it needs none of this."""

@@ -1,0 +1,1 @@
+"""Files, downloads, saved models and the cache of trained stages."""

@@ -1,0 +1,4 @@
+from .loop import train as train
+from .maml import dg_maml as dg_maml
+from .maml import gradient_agreement as gradient_agreement
+from .schedule import Schedule as Schedule

@@ -1,0 +1,14 @@
+from .charts import accuracy_bars as accuracy_bars
+from .charts import learning_curves as learning_curves
+from .corrections import explore_text as explore_text
+from .diagrams import draw_arcs as draw_arcs
+from .parses import explore_formulas as explore_formulas
+from .parses import explore_parses as explore_parses
+from .reasoning import draw_attention as draw_attention
+from .reasoning import explore_problems as explore_problems
+from .steps import explore_steps as explore_steps
+from .tables import claims_table as claims_table
+from .tables import text_table as text_table
+from .theme import INK as INK
+from .theme import PAPERS as PAPERS
+from .theme import use_theme as use_theme
