@@ -46,12 +46,18 @@ class Bunsetsu:
 
 
 class Place(NamedTuple):
-    """Where a sentence is in its source: the line of its start from 1, and characters `start` up to `end` from 0."""
+    """Where a sentence stands in the file that it came from."""
 
-    source: str
-    line: int
-    start: int
-    end: int
+    source: str  # the file's name
+    line: int  # of the sentence's start, from 1
+    start: int  # its first character, from 0
+    end: int  # one past its last character
+    row: int | None = None  # in a CSV or TSV file, its cell's row and column, from 1
+    column: int | None = None
+
+    def as_dict(self) -> dict[str, str | int]:
+        """The fields by name, without those that do not apply."""
+        return {name: value for name, value in self._asdict().items() if value is not None}
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def as_jsonl(sentence: Sentence) -> str:
         for b in sentence.bunsetsu
     ]
     record = ({"id": sentence.id} if sentence.id else {}) | {"text": sentence.text, "bunsetsu": parts}
-    line = json.dumps(record | ({"place": sentence.place._asdict()} if sentence.place else {}), ensure_ascii=False)
+    line = json.dumps(record | ({"place": sentence.place.as_dict()} if sentence.place else {}), ensure_ascii=False)
     # Some readers end a line at the first three, and UTF-8 has no code for half of a surrogate pair.
     return re.sub("[\x85\u2028\u2029\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
 
@@ -56,7 +56,7 @@ def _sentence(record: Any) -> Sentence:
 def _place(record: Any) -> Place | None:
     match record:
         case {"source": str(source), "line": int(line), "start": int(start), "end": int(end)}:
-            return Place(source, line, start, end)
+            return Place(source, line, start, end, record.get("row"), record.get("column"))
     return None
 
 

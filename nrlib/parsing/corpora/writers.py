@@ -33,7 +33,7 @@ def _as_conllu(sentence: Sentence) -> str:
     """A bunsetsu is a token."""
     lines = [f"# sent_id = {_one_line(sentence.id)}"] if sentence.id else []
     lines += (
-        [f"# {key} = {_one_line(str(value))}" for key, value in sentence.place._asdict().items()]
+        [f"# {key} = {_one_line(str(value))}" for key, value in sentence.place.as_dict().items()]
         if sentence.place
         else []
     )

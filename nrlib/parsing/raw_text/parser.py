@@ -47,7 +47,7 @@ class TextParser:
 
     @classmethod
     def of(cls, network: "Network", vocabulary: Vocabulary) -> Self:
-        return cls(vocabulary, network.shape, network.packed())
+        return cls(vocabulary, network.shape, network.to_arrays())
 
     def save(self, path: Path | str) -> None:
         """Write one file: `path` if it ends in .safetensors, and otherwise a file in the folder `path`."""

@@ -14,7 +14,7 @@ from nrlib.parsing import Sentence, TextParser, load_treebank, score_raw
 from nrlib.parsing.formulas import formula_spans
 from nrlib.parsing.raw_text.decoding import best_tree, decode
 from nrlib.parsing.raw_text.training.conventions import kyoto_cuts
-from nrlib.parsing.raw_text.training.examples import lesson, with_long_list
+from nrlib.parsing.raw_text.training.examples import make_example, with_long_list
 from nrlib.parsing.raw_text.training.losses import arc_accuracy, calibrate, collate, tree_loss
 from nrlib.parsing.raw_text.training.network import Network
 from nrlib.parsing.unmarked import all_formula_spans
@@ -122,7 +122,7 @@ def test_a_long_sentence_is_joined_without_crossings():
 
 
 def test_the_engine_agrees_with_the_network_that_was_trained(parser, network):
-    batch = collate([lesson(load_treebank()[0], parser._vocabulary)], "cpu")
+    batch = collate([make_example(load_treebank()[0], parser._vocabulary)], "cpu")
     members = batch.members(batch.starts)
     with torch.no_grad():
         reading = network(batch.rows)
@@ -135,19 +135,19 @@ def test_the_engine_agrees_with_the_network_that_was_trained(parser, network):
 
 @pytest.fixture
 def network(parser):
-    return Network.unpacked(parser._shape, parser._arrays)
+    return Network.from_arrays(parser._shape, parser._arrays)
 
 
 def test_calibration_undoes_overconfidence_and_changes_no_arc(parser, network):
     unseen = [tree for tree in load_treebank("prose") if tree.id.startswith("j2-")]
-    lessons = [tokens for tree in unseen if (tokens := lesson(tree, parser._vocabulary))]
-    before, loss = arc_accuracy(network, lessons), tree_loss(network, lessons)
-    calibrate(network, lessons)
+    examples = [tokens for tree in unseen if (tokens := make_example(tree, parser._vocabulary))]
+    before, loss = arc_accuracy(network, examples), tree_loss(network, examples)
+    calibrate(network, examples)
     with torch.no_grad():
         for weights in (network.out.weight[97:], network.out.bias[97:], network.distance):
             weights *= 2
-    assert calibrate(network, lessons) == pytest.approx(2, abs=0.11)
-    assert arc_accuracy(network, lessons) == before and tree_loss(network, lessons) <= 1.001 * loss
+    assert calibrate(network, examples) == pytest.approx(2, abs=0.11)
+    assert arc_accuracy(network, examples) == before and tree_loss(network, examples) <= 1.001 * loss
 
 
 def test_the_shipped_file_is_small_and_scores_what_its_run_reported(parser):

@@ -21,10 +21,10 @@ class Token(NamedTuple):
     arc: tuple[int, int] | None = None  # the head and label of the bunsetsu that starts at this word
 
 
-Lesson = list[Token]  # labelled if its first token has an arc
+Example = list[Token]  # labelled if its first token has an arc
 
 
-def lesson(sentence: Sentence | str, vocabulary: Vocabulary) -> Lesson | None:
+def make_example(sentence: Sentence | str, vocabulary: Vocabulary) -> Example | None:
     """None for a sentence that is too long, or whose bunsetsu cut a word."""
     words = read_words(sentence if isinstance(sentence, str) else sentence.text)
     tokens = [Token(word, vocabulary.rows(word)) for word in words]
@@ -42,7 +42,7 @@ def lesson(sentence: Sentence | str, vocabulary: Vocabulary) -> Lesson | None:
     return tokens
 
 
-def size(tokens: Lesson) -> int:
+def size(tokens: Example) -> int:
     return sum(len(token.rows) for token in tokens)
 
 
@@ -62,16 +62,16 @@ def with_long_list(sentence: Sentence, extra: int) -> Sentence | None:
 
 
 class Variations:
-    """Copies of lessons with small changes, which keep the tree."""
+    """Copies of examples with small changes, which keep the tree."""
 
-    def __init__(self, lessons: Iterable[Lesson]) -> None:
+    def __init__(self, examples: Iterable[Example]) -> None:
         self._alike: dict[tuple[str, ...], list[Token]] = defaultdict(list)
-        for tokens in lessons:
+        for tokens in examples:
             for token in tokens:
                 if token.word.tags[0].startswith(_OPEN_CLASSES):
                     self._alike[token.word.tags].append(token)
 
-    def reworded(self, tokens: Lesson, rng: random.Random, share: float) -> Lesson:
+    def reworded(self, tokens: Example, rng: random.Random, share: float) -> Example:
         """Swap some words for others with the same tags, and sometimes leave out punctuation."""
         careless = 0.5 if rng.random() < 2 * share else 0.0
         changed = []

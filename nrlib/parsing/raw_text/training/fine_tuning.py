@@ -9,7 +9,7 @@ import numpy as np
 from nrlib.errors import NrlibError
 from nrlib.parsing.corpora.loaders import load_treebank
 from nrlib.parsing.raw_text.training.conventions import kyoto_cuts
-from nrlib.parsing.raw_text.training.examples import Lesson, lesson
+from nrlib.parsing.raw_text.training.examples import Example, make_example
 from nrlib.parsing.raw_text.training.losses import tree_loss
 from nrlib.parsing.raw_text.training.network import Network
 from nrlib.parsing.raw_text.vocabulary import Vocabulary
@@ -34,8 +34,8 @@ def fine_tune(
         raise NrlibError("there are no trees to learn from")
     known = [tree for part in ("exam", "prose", "web", "scope") for tree in load_treebank(part)]
     sample = rng.sample(known, min(len(known), steps * _OLD))
-    old = [tokens for tree in sample if (tokens := lesson(kyoto_cuts(tree), vocabulary))]
-    network = Network.unpacked(shape, arrays)
+    old = [tokens for tree in sample if (tokens := make_example(kyoto_cuts(tree), vocabulary))]
+    network = Network.from_arrays(shape, arrays)
     for name, parameter in network.named_parameters():
         parameter.requires_grad_(not network.is_quantised(name))
     train(
@@ -49,9 +49,9 @@ def fine_tune(
     return network
 
 
-def _checked(tree: Sentence, vocabulary: Vocabulary) -> Lesson:
+def _checked(tree: Sentence, vocabulary: Vocabulary) -> Example:
     if not tree.is_tree or tree.has_crossing:
         raise NrlibError(f"cannot learn {tree.text[:30]!r}: its arcs must point right and not cross")
-    if not (tokens := lesson(tree, vocabulary)):
+    if not (tokens := make_example(tree, vocabulary)):
         raise NrlibError(f"cannot learn {tree.text[:30]!r}: it is too long, or a bunsetsu starts inside a word")
     return tokens

@@ -59,7 +59,7 @@ class Network(nn.Module):
         scores = scores + functional.embedding(span.clamp(0, FAR), self.distance)
         return scores.masked_fill(~possible[..., None], _IMPOSSIBLE).flatten(-2)
 
-    def packed(self) -> dict[str, np.ndarray]:
+    def to_arrays(self) -> dict[str, np.ndarray]:
         """The weights as they are stored: the large matrices as small integers with a scale for each row."""
         arrays: dict[str, np.ndarray] = {}
         for name, tensor in self.state_dict().items():
@@ -72,7 +72,7 @@ class Network(nn.Module):
         return arrays
 
     @classmethod
-    def unpacked(cls, shape: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
+    def from_arrays(cls, shape: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
         network = cls(**shape)
         network.load_state_dict({name: torch.from_numpy(array) for name, array in restored(arrays).items()})
         return network.eval()

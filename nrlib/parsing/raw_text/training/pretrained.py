@@ -13,7 +13,7 @@ from transformers import AutoModel
 from transformers.utils import cached_file
 
 from nrlib.parsing.raw_text.engine import POSITIONS
-from nrlib.parsing.raw_text.training.examples import Lesson
+from nrlib.parsing.raw_text.training.examples import Example
 from nrlib.parsing.raw_text.training.losses import collate
 from nrlib.parsing.raw_text.training.network import Network
 from nrlib.parsing.raw_text.vocabulary import FIXED_PIECES, FIXED_TAGS, Vocabulary
@@ -68,7 +68,7 @@ def pretrained_network(name: str, vocabulary: Vocabulary, *, layers: int = 0, se
 
 
 @torch.no_grad()
-def narrowed(network: Network, inner: int, sample: Sequence[Lesson]) -> Network:
+def narrowed(network: Network, inner: int, sample: Sequence[Example]) -> Network:
     """A faster copy, whose feed-forward layers keep the `inner` units that matter most on `sample`."""
     state, batch = network.eval().state_dict(), collate(sample, network.distance.device)
 
