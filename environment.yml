@@ -20,6 +20,7 @@ dependencies:
   - onnxruntime>=1.22,<2
   - pandas>=2.2
   - papermill>=2.6,<3
+  - platformdirs>=4
   - pooch>=1.8,<2
   - pylatexenc>=2.10,<3
   - pytorch>=2.11,<3 # the solver takes a CUDA build only where there is a GPU

@@ -2,21 +2,13 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import pooch
 
-from nrlib.errors import NrlibError, first_line
-from nrlib.storage.files import replacing
-
-T = TypeVar("T")
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("NRLIB_CACHE") or pooch.os_cache("nrlib")).expanduser()
+from nrlib.errors import NrlibError
+from nrlib.storage.files import cache_folder, replacing
 
 
 def github_archive(repository: str, commit: str, verify: Callable[[Path], bool]) -> Path:
@@ -53,31 +45,3 @@ def _fetch(source: str, target: Path) -> None:
             f"cannot get {source} ({error.strerror or type(error).__name__}): "
             "check the network, or set NRLIB_MIRROR to a folder or URL that holds a copy"
         ) from error
-
-
-def from_hub(load: Callable[..., T], name: str, **options: object) -> T:
-    """Call a `from_pretrained` on a Hugging Face name or a folder; a failure becomes one line of advice."""
-    try:
-        with quiet_transformers():
-            return load(name, **options)
-    except (OSError, ValueError, ImportError) as error:
-        raise NrlibError(
-            f"cannot load the model {name!r}: check the name and the network, "
-            f"or give a folder that holds it ({first_line(error)})"
-        ) from error
-
-
-@contextmanager
-def quiet_transformers() -> Iterator[None]:
-    """Hide the bar and the report of unused heads that transformers prints for every model it loads."""
-    from transformers.utils import logging
-
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+import platformdirs
+
 from nrlib.errors import NrlibError
 
 PACKAGE = Path(__file__).parent.parent
@@ -34,6 +36,11 @@ def user_path(path: Path | str) -> Path:
         if folder.name == "notebooks" and any((folder.parent / mark).exists() for mark in (path.parts[0], "run.py")):
             return folder.parent / path
     return path
+
+
+def cache_folder() -> Path:
+    """Where downloads and trained stages are kept."""
+    return user_path(os.environ.get("NRLIB_CACHE") or platformdirs.user_cache_dir("nrlib"))
 
 
 def read_text(path: Path, limit_mb: int) -> str:

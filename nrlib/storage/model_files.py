@@ -1,37 +1,41 @@
-"""A saved model: one safetensors file, with its format version and its settings in the metadata."""
+"""A saved model: one safetensors file, with its format version, its settings and a checksum in the metadata."""
 
 import json
+import zlib
 from collections.abc import Mapping
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
 
 from nrlib.errors import NrlibError
-from nrlib.storage.files import replacing
-
-SCALE = ":scale"  # after a quantised matrix's name
+from nrlib.storage.files import replacing, user_path
 
 
 def write_model(
     path: Path | str, kind: str, version: int, settings: dict[str, Any], tensors: Mapping[str, Any]
 ) -> None:
     """`kind` is the model's class and, in lower case, the key of its settings. Tensors are torch's or NumPy's."""
-    arrays = {name: np.asarray(t if isinstance(t, np.ndarray) else t.cpu(), order="C") for name, t in tensors.items()}
-    metadata = {"format_version": str(version), kind.lower(): json.dumps(settings, ensure_ascii=False)}
-    with replacing(Path(path)) as partial:
-        save_file(arrays, partial, metadata)
+    write_safetensors(user_path(path), version, {kind.lower(): json.dumps(settings, ensure_ascii=False)}, tensors)
 
 
 def read_model(path: Path | str, kind: str, newest: int, framework: str = "pt") -> tuple[Any, dict[str, Any]]:
     """The settings and tensors that `write_model` stored for a model of this kind."""
-    metadata, tensors = read_safetensors(Path(path), newest, framework)
+    metadata, tensors = read_safetensors(user_path(path), newest, framework)
     if kind.lower() not in metadata:
         raise NrlibError(f"{path} is not a model written by {kind}.save")
     return json.loads(metadata[kind.lower()]), tensors
+
+
+def write_safetensors(path: Path, version: int, metadata: dict[str, str], tensors: Mapping[str, Any]) -> None:
+    """Write tensors atomically, adding the format version and the checksum to their `metadata`."""
+    arrays = {name: _in_order(tensor) for name, tensor in tensors.items()}
+    metadata = {**metadata, "format_version": str(version)}
+    with replacing(path) as partial:
+        safetensors.numpy.save_file(arrays, partial, {**metadata, "checksum": _checksum(metadata, arrays)})
 
 
 def read_safetensors(path: Path, newest: int, framework: str = "pt") -> tuple[dict[str, str], dict[str, Any]]:
@@ -44,16 +48,23 @@ def read_safetensors(path: Path, newest: int, framework: str = "pt") -> tuple[di
         raise NrlibError(f"cannot read {path}: {error}") from error
     if metadata.get("format_version") not in [str(version) for version in range(1, newest + 1)]:
         raise NrlibError(f"{path} was written by a newer nrlib or by another program")
+    if "checksum" in metadata and metadata.pop("checksum") != _checksum(metadata, tensors):
+        raise NrlibError(f"{path} is damaged: its contents do not match their checksum. Copy or save it again")
     return metadata, tensors
 
 
-def quantised(name: str, matrix: np.ndarray, levels: int = 127) -> dict[str, np.ndarray]:
-    """A matrix as whole numbers up to `levels` in size, and a scale for each row: a quarter of the bytes."""
-    scale = np.maximum(abs(matrix).max(1), 1e-12) / levels
-    return {name: np.rint(matrix / scale[:, None]).astype(np.int8), name + SCALE: scale}
+def _in_order(tensor: Any) -> np.ndarray:
+    """A tensor as a NumPy array with its rows one after another. NumPy has no bfloat16, so that becomes float32."""
+    if not isinstance(tensor, np.ndarray):
+        tensor = tensor.detach().cpu()
+        tensor = tensor.float() if "bfloat16" in str(tensor.dtype) else tensor
+    return np.asarray(tensor, order="C")
 
 
-def restored(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Stored arrays as floats again, quantised or not."""
-    scales = {name: arrays[name + SCALE][:, None] if name + SCALE in arrays else 1 for name in arrays}
-    return {name: a.astype(np.float32) * scales[name] for name, a in arrays.items() if not name.endswith(SCALE)}
+def _checksum(metadata: Mapping[str, str], tensors: Mapping[str, Any]) -> str:
+    """CRC-32, which finds accidents and adds milliseconds to loading."""
+    crc = zlib.crc32(json.dumps(metadata, sort_keys=True).encode())
+    for name in sorted(tensors):
+        crc = zlib.crc32(name.encode(), crc)
+        crc = zlib.crc32(_in_order(tensors[name]).data, crc)
+    return f"{crc:08x}"

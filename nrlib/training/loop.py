@@ -16,12 +16,20 @@ import tqdm.auto
 from torch import Tensor, nn
 
 from nrlib.errors import NrlibError
-from nrlib.training.checkpoints import Progress, State, fingerprint
-from nrlib.training.devices import autocast, evaluating, pick_device
-from nrlib.training.schedule import Schedule, chunks
+from nrlib.storage import variables
+from nrlib.storage.files import user_path
+from nrlib.training.batches import batches, chunks
+from nrlib.training.checkpoints import Checkpoint, State
+from nrlib.training.devices import autocast, pick_device
+from nrlib.training.inference import evaluating
+from nrlib.training.optimizers import optimizers_for
+from nrlib.training.schedule import Schedule
 
 M = TypeVar("M", bound=nn.Module)
 E = TypeVar("E")
+
+_SHORTEST_INTERVAL = 120  # seconds between checkpoints
+_BYTES_A_SECOND = 1e6  # the most that checkpoints write on average, since many cells may share one disk
 
 
 def train(
@@ -33,20 +41,39 @@ def train(
     validate: Callable[[M], float],
     size: Callable[[E], int] | None = None,
     folder: Path | str | None = None,
-    save_seconds: float = 120,
+    save_seconds: float | None = None,
     label: str = "training",
 ) -> pd.DataFrame:
-    """Train `model`, leave it at its best validation score, and return one row for each validation.
+    """Train `model`, and leave it at its best validation score.
 
-    `loss` is a mean over the batch's examples. `validate` gives a score, where higher is better.
-    With a `folder`, the same call resumes after a kill and ends as an unbroken one would.
+    Args:
+        model: Any torch module. It is moved to the schedule's device.
+        examples: The training set, in any form that `loss` takes.
+        schedule: The steps, the optimiser and its rates.
+        loss: (model, batch of examples) → their mean loss, a tensor of shape ().
+        validate: model → a score, where higher is better.
+        size: example → its length. Examples of like length then share a batch, which saves padding.
+        folder: Where checkpoints go. The same call then resumes after a kill, and ends as an unbroken one would.
+            A checkpoint of other examples, another schedule or another loss is refused.
+        save_seconds: The time between checkpoints. By default a second for each megabyte, and 120 at least.
+        label: Of the progress bar.
+
+    Returns:
+        One row a validation: `step`, `examples`, the mean training `loss` since the last, `score` and `seconds`.
     """
-    path = Path(folder) / "checkpoint.safetensors" if folder else None
-    state = _begin(model, examples, schedule, path)
-    progress, saved = state.progress, time.monotonic()
-    batches = [] if progress.finished else schedule.batches(examples, size, progress.step)
+    if not len(examples):
+        raise NrlibError("there are no examples to train on")
+    model.to(pick_device(schedule.device)).train().zero_grad()
+    state = State(model, optimizers_for(model, schedule))
+    checkpoint = Checkpoint(user_path(folder), model, examples, schedule, loss) if folder else None
+    if checkpoint:
+        checkpoint.restore(state)
+    progress = state.progress
+    interval = checkpoint_interval(state) if save_seconds is None else save_seconds
+    last_saved = time.monotonic()
+    remaining = [] if progress.finished else batches(examples, schedule, size, progress.step)
     with _bar(label, schedule.steps, progress.step) as bar:
-        for batch in batches:
+        for batch in remaining:
             started = time.monotonic()
             _step(state, batch, loss, schedule)
             if schedule.validates_at(progress.step):
@@ -57,57 +84,50 @@ def train(
             bar.update()
             if _out_of_patience(progress.history, schedule.patience):
                 break
-            if path and time.monotonic() - saved >= save_seconds:
-                state.save(path)
-                saved = time.monotonic()
-    state.finish()
-    if path:
-        state.save(path)
+            if checkpoint and time.monotonic() - last_saved >= interval:
+                checkpoint.save(state)
+                last_saved = time.monotonic()
+    state.return_to_best()
+    if checkpoint and not progress.finished:
+        progress.finished = True
+        checkpoint.save(state)
     model.eval()
     return pd.DataFrame(progress.history)
 
 
-def _begin(model: nn.Module, examples: Sequence[object], schedule: Schedule, path: Path | None) -> State:
-    if not len(examples):
-        raise NrlibError("there are no examples to train on")
-    model.to(pick_device(schedule.device)).train().zero_grad()
-    by_rate: dict[float, list[nn.Parameter]] = {}
-    for name, parameter in model.named_parameters():
-        if parameter.requires_grad:
-            rates = (rate for prefix, rate in schedule.rates.items() if name.startswith(prefix))
-            by_rate.setdefault(next(rates, schedule.learning_rate), []).append(parameter)
-    groups = [{"params": parameters, "peak": rate} for rate, parameters in by_rate.items()]
-    # The second moment forgets quickly (0.98), which keeps short runs stable at high rates.
-    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
-    state = State(model, optimizer, Progress(fingerprint(model, examples, schedule)))
-    if path and path.exists():
-        state.restore(path)
-    return state
+def checkpoint_interval(state: State) -> float:
+    """Seconds between checkpoints. One holds the weights four times: current, best, and two moments."""
+    size = 4 * sum(tensor.nbytes for tensor in state.weights().values())
+    return max(_SHORTEST_INTERVAL, size / _BYTES_A_SECOND)
 
 
 def _step(state: State, batch: list[E], loss: Callable[[Any, Sequence[E]], Tensor], schedule: Schedule) -> None:
-    model, progress, step = state.model, state.progress, state.progress.step + 1
-    device = next(model.parameters()).device
+    model, progress = state.model, state.progress
+    step = progress.step + 1
     torch.manual_seed((schedule.seed * 1_000_003 + step) % 2**63)  # so a resumed step draws the same dropout
-    total = 0.0
+    shares = []
     for part in chunks(batch, schedule.micro_batch or len(batch)):
         with autocast(schedule.precision, model):
             share = loss(model, part) * (len(part) / len(batch))
         share.backward()
-        total += share.item()
-    parameters = [p for group in state.optimizer.param_groups for p in group["params"]]
-    norm = nn.utils.clip_grad_norm_(parameters, schedule.clip, foreach=device.type != "mps")
+        shares.append(share.detach())
+    groups = [group for optimizer in state.optimizers.values() for group in optimizer.param_groups]
+    parameters = [parameter for group in groups for parameter in group["params"]]
+    norm = nn.utils.clip_grad_norm_(parameters, schedule.clip, foreach=not parameters[0].is_mps)
+    total = sum(share.item() for share in shares)
     if not math.isfinite(total + norm.item()):
-        model.load_state_dict(state.best, strict=False)
+        state.return_to_best()
         raise NrlibError(
             f"the loss or its gradient became NaN or infinite at step {step}: lower the learning rate. "
             "The last good checkpoint is kept"
         )
-    for group in state.optimizer.param_groups:
+    for group in groups:
         group["lr"] = group["peak"] * schedule.rate_factor(step)
-    state.optimizer.step()
-    state.optimizer.zero_grad()
-    progress.step, progress.examples = step, progress.examples + len(batch)
+    for optimizer in state.optimizers.values():
+        optimizer.step()
+        optimizer.zero_grad()
+    progress.step = step
+    progress.examples += len(batch)
     progress.losses.append(total)
 
 
@@ -122,11 +142,13 @@ def _record(state: State, score: float, step_seconds: float) -> None:
 
 def _out_of_patience(history: list[dict[str, float]], patience: int) -> bool:
     scores = [row["score"] for row in history]
-    return 0 < patience < len(scores) and max(scores[-patience:]) <= max(scores[:-patience])
+    if not patience or len(scores) <= patience:
+        return False
+    return max(scores[-patience:]) <= max(scores[:-patience])
 
 
 def _bar(label: str, total: int, done: int) -> tqdm.tqdm:
     """A widget in JupyterLab. Where nobody watches the notebook, text for the process's own log."""
-    if os.environ.get("NRLIB_TEXT_PROGRESS"):
+    if os.environ.get(variables.TEXT_PROGRESS):
         return tqdm.tqdm(desc=label, total=total, initial=done, unit="step", file=sys.__stderr__, mininterval=5)
     return tqdm.auto.tqdm(desc=label, total=total, initial=done, unit="step")

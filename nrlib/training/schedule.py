@@ -1,72 +1,76 @@
-"""What each step of a training uses: its batch and its learning rate. Both follow from the step's number."""
+"""The settings of one training, and the learning rate that they give each step."""
 
-import math
-import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import count, islice
-from typing import Literal, TypeVar
+from typing import Literal
 
-from nrlib.errors import NrlibError
+from nrlib.errors import NrlibError, unknown
 
-E = TypeVar("E")
-
-_POOL = 50  # batches sorted together: enough to even out lengths, few enough to keep batches mixed
+OPTIMIZERS = ("adamw", "muon")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """The settings of one training with AdamW. docs/training.md explains each."""
+    """The settings of one training.
+
+    Args:
+        steps: Optimiser steps. The examples are reshuffled at every pass.
+        batch_size: Examples a step.
+        learning_rate: The peak rate.
+        rates: Other peak rates, by the start of a parameter's name.
+        optimizer: `adamw`, or `muon` for the layers' matrices with AdamW for the rest.
+        warmup: The share of the steps over which the rate rises from zero.
+        decay: Whether the rate falls linearly to zero at the end.
+        cooldown: The share of the steps over which it falls. 1 begins straight after the warm-up.
+        weight_decay: Decoupled from the gradient, as in AdamW.
+        clip: The bound on the gradient's norm.
+        validations: How many, evenly spread; the last step has one.
+        patience: Stop after this many validations with no gain; 0 never stops.
+        micro_batch: Examples held at once, for gradient accumulation; 0 is the whole batch.
+        seed: Decides the order, dropout and position shifts.
+        device: `auto` is CUDA where there is one, else the CPU. Or any name of torch's.
+        precision: `auto` is bfloat16 where the hardware has it, else float32.
+    """
 
     steps: int
     batch_size: int = 32
     learning_rate: float = 1e-4
-    rates: Mapping[str, float] = field(default_factory=dict)  # other rates, by prefix of a parameter's name
-    warmup: float = 0.1  # share of the steps
-    decay: bool = True  # fall linearly to zero after the warm-up
+    rates: Mapping[str, float] = field(default_factory=dict)
+    optimizer: Literal["adamw", "muon"] = "adamw"
+    warmup: float = 0.1
+    decay: bool = True
+    cooldown: float = 1.0
     weight_decay: float = 0.01
     clip: float = 1.0
     validations: int = 10
-    patience: int = 0  # stop after this many validations with no gain; 0 never stops
-    micro_batch: int = 0  # examples held at once, for gradient accumulation; 0 is the whole batch
+    patience: int = 0
+    micro_batch: int = 0
     seed: int = 0
     device: str = "auto"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
 
     def __post_init__(self) -> None:
-        for name in ("steps", "batch_size", "learning_rate", "clip", "validations"):
+        for name in ("steps", "batch_size", "learning_rate", "cooldown", "clip", "validations"):
             if not getattr(self, name) > 0:
                 raise NrlibError(f"{name} must be above 0, not {getattr(self, name)}")
         for name in ("warmup", "weight_decay", "patience", "micro_batch"):
             if not getattr(self, name) >= 0:
                 raise NrlibError(f"{name} must be 0 or more, not {getattr(self, name)}")
+        if self.optimizer not in OPTIMIZERS:
+            raise unknown("optimizer", self.optimizer, OPTIMIZERS)
 
     def rate_factor(self, step: int) -> float:
-        """What multiplies the learning rates at `step`, counted from 1."""
-        warm = self.warmup * self.steps
-        if step <= warm:
-            return step / warm
-        return min(1.0, (self.steps - step + 1) / (self.steps - warm)) if self.decay else 1.0
+        """What multiplies the peak rates at `step`, counted from 1."""
+        rising = self.warmup * self.steps
+        if step <= rising:
+            return step / rising
+        if not self.decay:
+            return 1.0
+        falling = min(self.steps - rising, self.cooldown * self.steps)
+        return min(1.0, (self.steps - step + 1) / falling)
 
     def validates_at(self, step: int) -> bool:
-        """Validations are evenly spread, and the last step has one."""
-        return step * self.validations // self.steps > (step - 1) * self.validations // self.steps
-
-    def batches(self, examples: Sequence[E], size: Callable[[E], int] | None, done: int) -> Iterator[list[E]]:
-        """The batches after the first `done` steps, reshuffled every epoch."""
-        first_epoch, skip = divmod(done, math.ceil(len(examples) / self.batch_size))
-        stream = (batch for epoch in count(first_epoch) for batch in self._epoch(examples, size, epoch))
-        return islice(stream, skip, skip + self.steps - done)
-
-    def _epoch(self, examples: Sequence[E], size: Callable[[E], int] | None, epoch: int) -> list[list[E]]:
-        rng = random.Random(f"{self.seed}/{epoch}")
-        order = rng.sample(examples, len(examples))
-        if size:  # examples of like size share a batch, which saves padding
-            order = [e for pool in chunks(order, _POOL * self.batch_size) for e in sorted(pool, key=size)]
-        batches = chunks(order, self.batch_size)
-        rng.shuffle(batches)
-        return batches
-
-
-def chunks(items: Sequence[E], size: int) -> list[list[E]]:
-    return [list(items[start : start + size]) for start in range(0, len(items), size)]
+        """Whether a validation follows `step`, counted from 1."""
+        due = step * self.validations // self.steps
+        due_before = (step - 1) * self.validations // self.steps
+        return due > due_before

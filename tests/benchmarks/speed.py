@@ -19,10 +19,10 @@ from transformers.trainer_callback import PrinterCallback
 from nrlib.arithmetic import Pretraining, Reasoner, generate, meta_pairs, starting_point
 from nrlib.arithmetic.seq2seq.tokens import PAD, TOKENS, decode, encode
 from nrlib.runs.results import hardware
-from nrlib.storage.downloads import quiet_transformers
+from nrlib.storage.hub import quiet_transformers
 from nrlib.training import Schedule, dg_maml, train
+from nrlib.training.batches import chunks
 from nrlib.training.devices import uses_bfloat16
-from nrlib.training.schedule import chunks
 
 FULL_VOCABULARY = 50_265
 TEST = generate(1, 2, "test", 1024)

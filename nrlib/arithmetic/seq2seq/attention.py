@@ -11,7 +11,7 @@ from nrlib.arithmetic.language import Problem
 from nrlib.arithmetic.probes import redraw
 from nrlib.arithmetic.seq2seq.reasoner import Reasoner
 from nrlib.arithmetic.seq2seq.tokens import tokenize
-from nrlib.training.devices import evaluating
+from nrlib.training.inference import evaluating
 
 
 def attention(reasoner: Reasoner, problem: Problem) -> pd.DataFrame:

@@ -15,8 +15,7 @@ from nrlib.arithmetic.seq2seq.reasoner import Reasoner
 from nrlib.arithmetic.seq2seq.small import SIZES
 from nrlib.arithmetic.seq2seq.tokens import tokenize
 from nrlib.errors import unknown
-from nrlib.storage.downloads import cache_folder
-from nrlib.storage.files import DATA
+from nrlib.storage.files import DATA, cache_folder
 from nrlib.training import Schedule, train
 
 SETTINGS = ("Scratch", "Arith", "LM", "LM+Arith")

@@ -13,9 +13,10 @@ from nrlib.arithmetic.language import Problem
 from nrlib.arithmetic.seq2seq.small import SIZES, look_at_neighbours, small_config
 from nrlib.arithmetic.seq2seq.tokens import END, PAD, START, TOKENS, bart_token, decode, encode
 from nrlib.errors import NrlibError
-from nrlib.storage.downloads import from_hub
+from nrlib.storage.hub import from_hub
 from nrlib.storage.model_files import read_model, write_model
-from nrlib.training.devices import autocast, evaluating, in_batches
+from nrlib.training.devices import autocast
+from nrlib.training.inference import evaluating, in_batches
 
 FORMAT_VERSION = 1
 _OFFSET = 2  # BART keeps position p in row p + 2

@@ -13,7 +13,7 @@ from transformers import LlamaConfig, LlamaForCausalLM
 from nrlib.arithmetic.language import Problem
 from nrlib.arithmetic.solver.network import Solver, decode, encode, one_hot
 from nrlib.arithmetic.solver.scratchpad import BLANK, STOP, Page, Solution, opening, show, solution, step_limit
-from nrlib.training.devices import evaluating, in_batches
+from nrlib.training.inference import evaluating, in_batches
 
 _ROUNDS = 12  # or one for each equation, if that is more
 _CHARACTERS = "_.,=?:+-^*" + digits + ascii_lowercase

@@ -25,7 +25,7 @@ from nrlib.arithmetic.solver.scratchpad import (
 )
 from nrlib.storage.files import DATA
 from nrlib.storage.model_files import read_model, write_model
-from nrlib.training.devices import evaluating, in_batches
+from nrlib.training.inference import evaluating, in_batches
 
 FORMAT_VERSION = 1
 SHIPPED = DATA / "models" / "solver.safetensors"

@@ -11,7 +11,7 @@ from filelock import FileLock
 from nrlib.errors import NrlibError
 from nrlib.parsing.biaffine.mlm import MaskedModel, Text
 from nrlib.parsing.formulas import formula_tokens
-from nrlib.storage.downloads import cache_folder
+from nrlib.storage.files import cache_folder
 from nrlib.training import Schedule, train
 
 MAX_TOKENS = 256  # of a text for MLM, counting a formula's symbols; longer ones are mostly one displayed derivation

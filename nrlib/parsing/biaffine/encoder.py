@@ -13,7 +13,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer, BertConfig, BertM
 from nrlib.errors import NrlibError
 from nrlib.parsing.biaffine.representations import represent
 from nrlib.parsing.morphemes import Morpheme
-from nrlib.storage.downloads import from_hub
+from nrlib.storage.hub import from_hub
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 

@@ -11,8 +11,8 @@ from torch.nn import functional
 from nrlib.errors import NrlibError
 from nrlib.parsing.biaffine.encoder import Encoder, Tokens
 from nrlib.parsing.morphemes import Morpheme, analyse
-from nrlib.training.devices import evaluating
-from nrlib.training.schedule import chunks
+from nrlib.training.batches import chunks
+from nrlib.training.inference import evaluating
 
 Text = Sequence[Morpheme]
 

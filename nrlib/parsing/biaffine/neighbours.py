@@ -14,8 +14,9 @@ from torch.nn import functional
 from nrlib.errors import NrlibError
 from nrlib.parsing.formulas import formula_kind, formula_spans, formula_tokens
 from nrlib.parsing.morphemes import Morpheme, analyse
-from nrlib.storage.model_files import quantised, read_model, restored, write_model
-from nrlib.training.devices import evaluating, in_batches
+from nrlib.storage.model_files import read_model, write_model
+from nrlib.storage.quantisation import quantised, restored
+from nrlib.training.inference import evaluating, in_batches
 
 if TYPE_CHECKING:
     from nrlib.parsing.biaffine.encoder import Encoder

@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from nrlib.parsing.biaffine.encoder import Encoder, select
 from nrlib.parsing.trees import LABELS, Sentence
 from nrlib.storage.model_files import read_model, write_model
-from nrlib.training.devices import evaluating, in_batches
+from nrlib.training.inference import evaluating, in_batches
 
 FORMAT_VERSION = 1
 _IGNORED = -1  # the root's head, and padding

@@ -7,7 +7,7 @@ import numpy as np
 import onnxruntime
 from onnx import numpy_helper, parser
 
-from nrlib.storage.model_files import SCALE
+from nrlib.storage.quantisation import SCALE
 
 ARC = 96  # the width of a bunsetsu's vectors
 FAR = 12  # distances from here on share one bias

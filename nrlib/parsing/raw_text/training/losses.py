@@ -13,7 +13,7 @@ from nrlib.parsing.raw_text.training.examples import Example, size
 from nrlib.parsing.raw_text.training.network import Network
 from nrlib.parsing.raw_text.vocabulary import CLOSING, INNER, OPENING, PADDING
 from nrlib.parsing.trees import LABELS
-from nrlib.training.schedule import chunks
+from nrlib.training.batches import chunks
 
 _NO_ARC = -1
 

@@ -11,7 +11,7 @@ from torch.nn import functional
 from nrlib.parsing.raw_text.engine import ARC, FAR, POSITIONS
 from nrlib.parsing.raw_text.vocabulary import PADDING
 from nrlib.parsing.trees import LABELS
-from nrlib.storage.model_files import quantised, restored
+from nrlib.storage.quantisation import quantised, restored
 
 _IMPOSSIBLE, _DROPOUT = -1e4, 0.1
 

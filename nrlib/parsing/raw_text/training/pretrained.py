@@ -18,7 +18,7 @@ from nrlib.parsing.raw_text.training.losses import collate
 from nrlib.parsing.raw_text.training.network import Network
 from nrlib.parsing.raw_text.vocabulary import FIXED_PIECES, FIXED_TAGS, Vocabulary
 from nrlib.parsing.raw_text.words import read_words
-from nrlib.storage.downloads import from_hub
+from nrlib.storage.hub import from_hub
 
 _JAPANESE = re.compile(r"[\u3001-\u30ff\u4e00-\u9fff]+")
 _PARTS = {
