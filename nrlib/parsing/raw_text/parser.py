@@ -12,9 +12,9 @@ import numpy as np
 from nrlib.errors import NrlibError
 from nrlib.parsing.documents.sources import markup_of, read_sentences
 from nrlib.parsing.raw_text.decoding import decode
-from nrlib.parsing.raw_text.engine import Engine
-from nrlib.parsing.raw_text.vocabulary import CLOSING, OPENING, Vocabulary
-from nrlib.parsing.raw_text.words import read_words
+from nrlib.parsing.raw_text.features import tag_words
+from nrlib.parsing.raw_text.onnx_network import OnnxNetwork
+from nrlib.parsing.raw_text.vocabulary import Vocabulary, sentence_rows
 from nrlib.parsing.trees import LABELS, Bunsetsu, Sentence, Treebank
 from nrlib.storage.files import DATA, open_text
 from nrlib.storage.model_files import read_model, write_model
@@ -33,7 +33,7 @@ class TextParser:
 
     def __init__(self, vocabulary: Vocabulary, shape: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
         self._vocabulary, self._shape, self._arrays = vocabulary, shape, arrays
-        self._engine = Engine(shape, arrays)
+        self._network = OnnxNetwork(shape, arrays)
 
     @classmethod
     def load(cls, path: Path | str = DATA / "models") -> Self:
@@ -91,14 +91,14 @@ class TextParser:
         """The tree of `text` as one sentence. Its bunsetsu spell `text` exactly."""
         if not 0 < len(text) <= MAX_SENTENCE:
             raise NrlibError(f"a sentence has 1 to {MAX_SENTENCE:,} characters, and {text[:20]!r} has {len(text):,}")
-        if not (words := read_words(text)):
+        if not (words := tag_words(text)):
             return Sentence((Bunsetsu(text, confidence=1.0),))
         rows = [self._vocabulary.rows(word) for word in words]
         firsts = list(accumulate(map(len, rows[:-1]), initial=1))
-        logits, roles = self._engine.read(np.array([OPENING, *(row for part in rows for row in part), CLOSING]))
+        logits, roles = self._network.encode(np.array(sentence_rows(rows)))
         starts = [n for n, first in enumerate(firsts) if n == 0 or logits[first] > 0]
         summed = np.add.reduceat(roles[:-1], [firsts[n] for n in starts])
-        arcs = decode(len(starts), lambda places: self._engine.arcs(summed, places))
+        arcs = decode(len(starts), lambda places: self._network.arc_scores(summed, places))
         texts = [text[a:b] for a, b in pairwise([0, *(words[n].start for n in starts[1:]), len(text)])]
         parts = zip(texts, arcs, strict=True)
         return Sentence(tuple(Bunsetsu(t, head, LABELS[k], confidence=chance) for t, (head, k, chance) in parts))

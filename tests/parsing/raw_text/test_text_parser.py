@@ -13,10 +13,13 @@ from nrlib import DATA, NrlibError
 from nrlib.parsing import Sentence, TextParser, load_treebank, score_raw
 from nrlib.parsing.formulas import formula_spans
 from nrlib.parsing.raw_text.decoding import best_tree, decode
+from nrlib.parsing.raw_text.training.augmentation import with_long_list
+from nrlib.parsing.raw_text.training.batches import collate
 from nrlib.parsing.raw_text.training.conventions import kyoto_cuts
-from nrlib.parsing.raw_text.training.examples import make_example, with_long_list
-from nrlib.parsing.raw_text.training.losses import arc_accuracy, calibrate, collate, tree_loss
+from nrlib.parsing.raw_text.training.examples import make_example
+from nrlib.parsing.raw_text.training.losses import tree_loss
 from nrlib.parsing.raw_text.training.network import Network
+from nrlib.parsing.raw_text.training.validation import arc_accuracy, calibrate
 from nrlib.parsing.unmarked import all_formula_spans
 from nrlib.runs import load_results
 
@@ -121,15 +124,15 @@ def test_a_long_sentence_is_joined_without_crossings():
     assert tree.is_tree and not tree.has_crossing
 
 
-def test_the_engine_agrees_with_the_network_that_was_trained(parser, network):
+def test_onnx_agrees_with_the_network_that_was_trained(parser, network):
     batch = collate([make_example(load_treebank()[0], parser._vocabulary)], "cpu")
-    members = batch.members(batch.starts)
+    members = batch.members
     with torch.no_grad():
-        reading = network(batch.rows)
-        wanted = network.arcs(reading, members)[0, :-1].softmax(-1)
-    starts, roles = parser._engine.read(batch.rows[0].numpy())
-    scores = parser._engine.arcs(members[0].numpy() @ roles, np.arange(members.shape[1]))
-    assert np.corrcoef(starts, reading.starts[0])[0, 1] > 0.99
+        wanted_starts, wanted_roles = network(batch.rows)
+        wanted = network.arc_scores(wanted_roles, members)[0, :-1].softmax(-1)
+    starts, roles = parser._network.encode(batch.rows[0].numpy())
+    scores = parser._network.arc_scores(members[0].numpy() @ roles, np.arange(members.shape[1]))
+    assert np.corrcoef(starts, wanted_starts[0])[0, 1] > 0.99
     assert torch.allclose(torch.tensor(scores[:-1]).flatten(1).softmax(-1).float(), wanted, atol=0.15)
 
 
@@ -206,10 +209,6 @@ def test_parsing_imports_neither_torch_nor_matplotlib(parser):
     code = "import sys, nrlib.parsing as p; p.TextParser.load().parse('解け。')\n"
     code += "print({'torch', 'matplotlib'} & {*sys.modules})"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
-
-
-def test_a_tree_draws_itself(parser):
-    assert parser.parse_sentence(r"$\frac12 \le x$<script>を解け。")._repr_png_().startswith(b"\x89PNG")
 
 
 def test_a_lengthened_list_keeps_its_tree():

@@ -5,27 +5,44 @@ from dataclasses import replace
 
 from nrlib.parsing.trees import Bunsetsu, Sentence
 
-_DO = r"(?:する|すれ|し[たてな、，,ま]|せよ|な[らりるれっ])"
+_SURU_OR_NARU = r"(?:する|すれ|し[たてな、，,ま]|せよ|な[らりるれっ])"  # "do" and "become", in their forms
+# Matched against two bunsetsu with a bar between them.
 _SET_PHRASE = re.compile(
-    rf"(?:(?:ことに|ように)\|{_DO}|こと[がも]\|あ[るりっ]|(?:ば|ても)\|[よ良い][いく]|か\|どうか|[きさし]く\|{_DO})"
+    rf"""
+    (?:ことに|ように) \| {_SURU_OR_NARU}    # ことになる: "it follows that"
+    | こと[がも] \| あ[るりっ]              # ことがある: "it may happen that"
+    | (?:ば|ても) \| [よ良い][いく]         # ばよい: "it suffices to"
+    | か \| どうか                          # かどうか: "whether"
+    | [きさし]く \| {_SURU_OR_NARU}         # 大きくなる: "grow"
+    """,
+    re.VERBOSE,
 )
 
 
 def kyoto_cuts(sentence: Sentence) -> Sentence:
     """The same tree with 「…ことになる」, 「…ばよい」, 「…かどうか」 and their like as one bunsetsu."""
-    index = len(sentence) - 1
-    while (index := index - 1) >= 0:
+    index = len(sentence) - 2
+    while index >= 0:
         left, right = sentence.bunsetsu[index : index + 2]
         if left.head == index + 1 and _SET_PHRASE.search(f"{left.text}|{right.text}"):
-            sentence = _joined(sentence, index)
-            before = sentence.bunsetsu[index - 1]
-            if left.text.startswith("こと") and index and before.head == index and before.text[-1] != "の":
-                sentence = _joined(sentence, index := index - 1)
+            sentence = _join_with_next(sentence, index)
+            if left.text.startswith("こと") and _follows_its_clause(sentence, index):
+                index -= 1
+                sentence = _join_with_next(sentence, index)
+        index -= 1
     return sentence
 
 
-def _joined(sentence: Sentence, index: int) -> Sentence:
-    parts = [replace(b, head=b.head - (b.head > index)) for b in sentence.bunsetsu]
+def _follows_its_clause(sentence: Sentence, index: int) -> bool:
+    """Whether the bunsetsu before this one depends on it, and is no noun with の."""
+    if index == 0:
+        return False
+    before = sentence.bunsetsu[index - 1]
+    return before.head == index and not before.text.endswith("の")
+
+
+def _join_with_next(sentence: Sentence, index: int) -> Sentence:
+    parts = [replace(part, head=part.head - 1) if part.head > index else part for part in sentence.bunsetsu]
     left, right = parts[index : index + 2]
     parts[index : index + 2] = [Bunsetsu(left.text + right.text, right.head, right.label)]
     return replace(sentence, bunsetsu=tuple(parts))
