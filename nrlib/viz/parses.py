@@ -1,52 +1,84 @@
 """Explorers for the parsing study: parses against gold trees, and a typed formula's neighbours."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import ipywidgets
+import numpy as np
 import pandas as pd
 
 from nrlib.errors import NrlibError
 from nrlib.parsing import Sentence
 from nrlib.viz.diagrams import draw_arcs
+from nrlib.viz.pictures import ScrollingPicture
 from nrlib.viz.tables import text_table
-from nrlib.viz.theme import png
 
 if TYPE_CHECKING:
     from nrlib.parsing import FormulaIndex
 
+Member = int | tuple[int, int]  # a sentence's index, alone or with the index of one of its bunsetsu
+
 
 def explore_parses(
-    gold: Sequence[Sentence], parses: Mapping[str, Sequence[Sentence]], groups: Mapping[str, Sequence[int]]
+    gold: Sequence[Sentence], parses: Mapping[str, Sequence[Sentence]], groups: Mapping[str, Iterable[Member]]
 ) -> ipywidgets.VBox:
-    """Choose a group of sentences, given as indices, and step through it: gold arcs above, each parse's in colour."""
-    options = [(f"{name} ({len(members)})", name) for name, members in groups.items() if len(members)]
+    """A widget to choose a group of sentences and step through it. Gold arcs are above, and wrong ones below.
+
+    Args:
+        gold: The right trees.
+        parses: Each parser's trees of the same sentences, by its name.
+        groups: Each group's members, by its name. A member is an index into `gold`, or a pair of that and the index
+            of a bunsetsu, which is then highlighted with its arcs.
+
+    Returns:
+        The widget, which shows when it is a cell's value.
+    """
+    sentences = {name: _by_sentence(members) for name, members in groups.items()}
+    options = [(f"{name} ({len(members)})", name) for name, members in sentences.items() if members]
     if not options:
         raise NrlibError("every group is empty, so there is no sentence to show")
     group = ipywidgets.Dropdown(options=options, description="Show", layout={"width": "40em"})
-    number = ipywidgets.BoundedIntText(1, min=1, max=len(groups[group.value]), description="Sentence")
-    picture = ipywidgets.Image(format="png")
+    number = ipywidgets.BoundedIntText(1, min=1, max=len(sentences[group.value]), description="Sentence")
+    picture = ScrollingPicture()
 
     def draw(_: object = None) -> None:
-        index = groups[group.value][number.value - 1]
+        index, marked = sentences[group.value][number.value - 1]
         others = {name: trees[index] for name, trees in parses.items()}
-        picture.value = png(draw_arcs(gold[index], others, title=gold[index].id))
+        picture.show(draw_arcs(gold[index], others, title=gold[index].id, marked=marked, labels=True))
 
     def restart(_: object) -> None:
         number.value = 1
-        number.max = len(groups[group.value])
+        number.max = len(sentences[group.value])
         draw()
 
     number.observe(draw, "value")
     group.observe(restart, "value")
     draw()
-    return ipywidgets.VBox([group, number, picture], layout={"align_items": "flex-start"})
+    return ipywidgets.VBox([group, number, picture])
+
+
+def _by_sentence(members: Iterable[Member]) -> list[tuple[int, list[int]]]:
+    """Each sentence's index, once, with the bunsetsu to highlight in it."""
+    marked: dict[int, list[int]] = {}
+    for member in members:
+        sentence, *bunsetsu = np.atleast_1d(member).tolist()
+        marked.setdefault(sentence, []).extend(bunsetsu)
+    return list(marked.items())
 
 
 def explore_formulas(indexes: Mapping[str, "FormulaIndex"], example: str) -> ipywidgets.VBox:
-    """Type a formula, with words round it if you like, and see its nearest formulas in each index."""
+    """A widget to type a formula, with words round it if you like, and see its nearest formulas.
+
+    Args:
+        indexes: The indexes to search, by the name that the table gives each.
+        example: The text that the box starts with. Its formula stands between dollar signs.
+
+    Returns:
+        The widget, which shows when it is a cell's value.
+    """
     typed = ipywidgets.Text(example, description="Text", continuous_update=False, layout={"width": "40em"})
-    message, table = ipywidgets.Label(), ipywidgets.HTML()  # a Label shows markup as text
+    message = ipywidgets.Label()  # a Label shows markup as text
+    table = ipywidgets.HTML()
 
     def update(_: object = None) -> None:
         try:

@@ -1,19 +1,31 @@
+import numpy as np
 import pytest
 
 from nrlib import NrlibError
 from nrlib.parsing import Encoder, FormulaIndex, Treebank, load_treebank
-from nrlib.viz import explore_formulas, explore_parses
+from nrlib.viz import draw_arcs, explore_formulas, explore_parses
+from nrlib.viz.theme import png
 
 
 def test_the_parse_explorer_steps_through_each_group():
     gold = Treebank(load_treebank()[:3])
     parse = gold.with_heads({tree.id: [*range(1, len(tree)), -1] for tree in gold})
     group, number, picture = explore_parses(gold, {"next": parse}, {"none": [], "two": [0, 1], "one": [2]}).children
-    pictures = [bytes(picture.value)]
+    pictures = [bytes(picture.image.value)]
     for control, value in ((number, 2), (group, "one"), (group, "two")):
         control.value = value
-        pictures.append(bytes(picture.value))
+        pictures.append(bytes(picture.image.value))
     assert len(set(pictures)) == 3 and pictures[0] == pictures[3] and number.max == 2
+
+
+def test_the_parse_explorer_marks_the_chosen_bunsetsu_and_shows_a_sentence_once():
+    gold = load_treebank()[:2]
+    groups = {"first": [(1, 0)], "second": [(1, 1)], "both": np.array([[1, 0], [1, 1]]), "unmarked": np.array([1])}
+    group, number, picture = explore_parses(gold, {}, groups).children
+    for name, marked in {"first": [0], "second": [1], "both": [0, 1], "unmarked": []}.items():
+        group.value = name
+        assert picture.image.value == png(draw_arcs(gold[1], title=gold[1].id, marked=marked, labels=True))
+        assert number.max == 1
 
 
 def test_a_parse_of_another_treebank_is_refused():
