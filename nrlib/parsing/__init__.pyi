@@ -8,8 +8,8 @@ from .corpora.folds import cross_validation as cross_validation
 from .corpora.loaders import load_corpus as load_corpus
 from .corpora.loaders import load_treebank as load_treebank
 from .corpora.loaders import load_wac as load_wac
-from .corpora.loaders import read_trees as read_trees
 from .corpora.math_text import load_math_text as load_math_text
+from .corpora.readers import read_trees as read_trees
 from .corpora.writers import format_tree as format_tree
 from .corpora.writers import write_trees as write_trees
 from .formulas import formula_kind as formula_kind

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from nrlib.errors import NrlibError
 from nrlib.parsing.morphemes import PARTICLE, SUFFIX, SYMBOL, Morpheme, analyse
+from nrlib.parsing.words import Word, words_of
 
 LABELS = ("D", "P", "A", "I")  # dependency, coordination, apposition, partial coordination
 ROOT = -1  # the head of the bunsetsu that depends on none
@@ -119,6 +120,14 @@ class Sentence:
     def morphemes(self) -> list[Morpheme]:
         """The morphemes of all its bunsetsu, in order."""
         return [morpheme for bunsetsu in self.bunsetsu for morpheme in bunsetsu.morphemes]
+
+    @property
+    def words(self) -> list[Word]:
+        """Its words, each with `text`, `start`, `end`, `lemma`, `pos`, `subclass`, `upos`, `is_formula` and `bunsetsu`.
+
+        They are read in the whole sentence's context, whereas `morphemes` are read a bunsetsu at a time.
+        """
+        return words_of([bunsetsu.text for bunsetsu in self.bunsetsu])
 
     @property
     def is_tree(self) -> bool:

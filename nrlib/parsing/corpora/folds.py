@@ -27,9 +27,7 @@ def cross_validation(trees: Sequence[Sentence], fold: int) -> tuple[list[Sentenc
         raise NrlibError(f"fold must be from 0 to {FOLDS - 1}, not {fold}")
     groups = sorted({_group(tree) for tree in trees})
     if len(groups) < _TENTHS:
-        raise NrlibError(
-            f"cross-validation needs {_TENTHS} or more groups of sentences; the ids give {len(groups)}"
-        )
+        raise NrlibError(f"cross-validation needs {_TENTHS} or more groups of sentences; the ids give {len(groups)}")
     random.Random(0).shuffle(groups)
     tenth_of = {group: index % _TENTHS for index, group in enumerate(groups)}
     test_tenths = (2 * fold, 2 * fold + 1)

@@ -11,6 +11,8 @@ from nrlib.parsing.formulas import formula_spans
 from nrlib.parsing.trees import LABELS, Bunsetsu, Place, Sentence
 
 FORMAT_VERSION = 1  # a line with no "format_version" is version 1
+# Some readers end a line at the first three, and UTF-8 has no code for half of a surrogate pair.
+_NEEDS_ESCAPE = re.compile("[\x85\u2028\u2029\ud800-\udfff]")
 
 
 def read_jsonl(text: str, source: str) -> Iterator[Sentence]:
@@ -25,16 +27,24 @@ def read_jsonl(text: str, source: str) -> Iterator[Sentence]:
             raise NrlibError(f"{source}, line {number}: {error}") from None
 
 
-def as_jsonl(sentence: Sentence) -> str:
-    parts = [
-        {"text": b.text, "head": b.head, "label": b.label}
-        | ({} if b.confidence is None else {"confidence": round(b.confidence, 4)})
-        for b in sentence.bunsetsu
-    ]
-    record = ({"id": sentence.id} if sentence.id else {}) | {"text": sentence.text, "bunsetsu": parts}
-    line = json.dumps(record | ({"place": sentence.place.as_dict()} if sentence.place else {}), ensure_ascii=False)
-    # Some readers end a line at the first three, and UTF-8 has no code for half of a surrogate pair.
-    return re.sub("[\x85\u2028\u2029\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
+def as_jsonl(sentence: Sentence, words: bool = False) -> str:
+    """One sentence as a line. With `words` it lists its words too."""
+    record: dict[str, Any] = {"id": sentence.id} if sentence.id else {}
+    record["text"] = sentence.text
+    record["bunsetsu"] = [_bunsetsu_record(bunsetsu) for bunsetsu in sentence.bunsetsu]
+    if words:
+        record["words"] = [word._asdict() for word in sentence.words]
+    if sentence.place:
+        record["place"] = sentence.place.as_dict()
+    line = json.dumps(record, ensure_ascii=False)
+    return _NEEDS_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n"
+
+
+def _bunsetsu_record(bunsetsu: Bunsetsu) -> dict[str, Any]:
+    record = {"text": bunsetsu.text, "head": bunsetsu.head, "label": bunsetsu.label}
+    if bunsetsu.confidence is not None:
+        record["confidence"] = round(bunsetsu.confidence, 4)
+    return record
 
 
 def _sentence(record: Any) -> Sentence:
@@ -47,9 +57,10 @@ def _sentence(record: Any) -> Sentence:
             raise ValueError('a sentence needs "text" and a list of "bunsetsu"')
     if sentence.text != text:
         raise ValueError('the bunsetsu do not spell "text"')
-    cuts = list(accumulate(len(bunsetsu.text) for bunsetsu in sentence.bunsetsu))
-    if any(start < cut < end for start, end in formula_spans(text) for cut in cuts):
-        raise ValueError("a bunsetsu boundary cuts a formula")
+    boundaries = set(accumulate(len(bunsetsu.text) for bunsetsu in sentence.bunsetsu))
+    for start, end in formula_spans(text):
+        if not boundaries.isdisjoint(range(start + 1, end)):
+            raise ValueError("a bunsetsu boundary cuts a formula")
     return sentence
 
 
@@ -63,6 +74,6 @@ def _place(record: Any) -> Place | None:
 def _bunsetsu(record: Any) -> Bunsetsu:
     match record:
         case {"text": str(text), "head": int(head), "label": label} if text and label in LABELS:
-            chance = record.get("confidence")
-            return Bunsetsu(text, head, label, confidence=chance if isinstance(chance, int | float) else None)
+            confidence = record.get("confidence")
+            return Bunsetsu(text, head, label, confidence=confidence if isinstance(confidence, int | float) else None)
     raise ValueError('a bunsetsu needs a "text", a whole number as "head", and D, P, A or I as "label"')

@@ -1,69 +1,56 @@
-"""Trees as text: JSON Lines, KNP, CoNLL-U, or a drawing for the terminal."""
+"""Writing trees in any of the formats."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from nrlib.errors import unknown
+from nrlib.errors import NrlibError, unknown
+from nrlib.parsing.corpora import FORMATS
+from nrlib.parsing.corpora.conllu import as_conllu
+from nrlib.parsing.corpora.drawing import as_drawing
 from nrlib.parsing.corpora.jsonl import as_jsonl
 from nrlib.parsing.corpora.knp import as_knp
 from nrlib.parsing.trees import Sentence
-from nrlib.storage.files import replacing
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+from nrlib.storage.files import replacing, user_path
 
 
-def format_tree(sentence: Sentence, format: str = "jsonl") -> str:
-    """One sentence as `jsonl`, `knp`, `conllu` or `text`, with its last line end."""
+def format_tree(sentence: Sentence, format: str = "jsonl", *, words: bool = False) -> str:
+    """One tree as text.
+
+    Args:
+        sentence: The tree.
+        format: `jsonl`, `knp`, `conllu`, or `text` for a drawing.
+        words: Add the words to `jsonl`, and make each token of `conllu` a word. `knp` always has its morphemes.
+
+    Returns:
+        Its lines with their ends, so that several trees can be joined into a file.
+    """
+    check_format(format, words)
+    if format == "jsonl":
+        return as_jsonl(sentence, words)
+    if format == "conllu":
+        return as_conllu(sentence, words)
+    return as_knp(sentence) if format == "knp" else as_drawing(sentence)
+
+
+def write_trees(sentences: Iterable[Sentence], path: Path | str, *, words: bool = False) -> None:
+    """Write a file of trees, whole or not at all, in UTF-8 with LF line ends.
+
+    Args:
+        sentences: The trees. They are written as they come, so there may be any number.
+        path: Its suffix gives the format: `.jsonl`, `.knp` or `.conllu`.
+        words: As for `format_tree`.
+    """
+    path = user_path(path)
+    format = path.suffix.lower().removeprefix(".")
+    if format not in FORMATS:
+        raise unknown("kind of tree file", format, FORMATS)
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(format_tree(sentence, format, words=words) for sentence in sentences)
+
+
+def check_format(format: str, words: bool) -> None:
+    """Raise unless `format_tree` takes these options."""
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
-    return FORMATS[format](sentence)
-
-
-def write_trees(sentences: Iterable[Sentence], path: Path | str) -> None:
-    """Write a `.jsonl`, `.knp` or `.conllu` file, whole or not at all."""
-    path = Path(path).expanduser()
-    if (format := path.suffix.lower()[1:]) not in FORMATS:
-        raise unknown("kind of tree file", format, FORMATS)
-    with replacing(path) as partial:
-        partial.write_text("".join(format_tree(s, format) for s in sentences), encoding="utf-8", newline="\n")
-
-
-def _as_conllu(sentence: Sentence) -> str:
-    """A bunsetsu is a token."""
-    lines = [f"# sent_id = {_one_line(sentence.id)}"] if sentence.id else []
-    lines += (
-        [f"# {key} = {_one_line(str(value))}" for key, value in sentence.place.as_dict().items()]
-        if sentence.place
-        else []
-    )
-    lines.append(f"# text = {_one_line(sentence.text)}")
-    for number, b in enumerate(sentence.bunsetsu, 1):
-        notes = [] if b.confidence is None else [f"Confidence={b.confidence:.3f}"]
-        notes += [] if b.text[-1].isspace() else ["SpaceAfter=No"]
-        arc, pos = (b.head + 1, b.label if b.head >= 0 else "root"), b.morphemes[b.content_word].pos
-        columns = (number, _one_line(b.text) or "_", "_", "_", pos, "_", *arc, "_", "|".join(notes) or "_")
-        lines.append("\t".join(map(str, columns)))
-    return "\n".join(lines) + "\n\n"
-
-
-def _as_text(sentence: Sentence) -> str:
-    """The bunsetsu in their order, each hanging from the head below it."""
-    first_child = {b.head: index for index, b in reversed(list(enumerate(sentence.bunsetsu)))}
-    lines: list[str] = []
-    indents: dict[int, str] = {}
-    for index, b in reversed(list(enumerate(sentence.bunsetsu))):
-        indent, first = indents.get(b.head, ""), first_child[b.head] == index
-        indents[index] = "" if b.head < 0 else indent + ("  " if first else "│ ")
-        branch = "" if b.head < 0 else f"{indent}{'┌' if first else '├'}─{b.label} "
-        chance = "" if b.head < 0 or b.confidence is None else f"  {b.confidence:.0%}"
-        lines.append(branch + _one_line(b.text) + chance)
-    return "\n".join(reversed(lines)) + "\n\n"
-
-
-def _one_line(text: str) -> str:
-    """With no control characters, which a terminal would obey."""
-    return _CONTROL.sub("\ufffd", " ".join(text.split()))
-
-
-FORMATS = {"jsonl": as_jsonl, "knp": as_knp, "conllu": _as_conllu, "text": _as_text}
+    if words and format == "text":
+        raise NrlibError("the format 'text' cannot show words: choose jsonl or conllu")

@@ -1,22 +1,25 @@
 """Raw text in, trees out."""
 
-import io
-import re
-from collections.abc import Iterator, Mapping, Sequence
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from nrlib.errors import NrlibError
-from nrlib.parsing.documents.sources import markup_of, read_sentences
+from nrlib.parsing.documents.sources import DocumentError
 from nrlib.parsing.raw_text.decoding import decode
 from nrlib.parsing.raw_text.features import tag_words
+from nrlib.parsing.raw_text.inputs import MAX_SENTENCE, RawSentence, file_sentences, input_files, text_sentences
 from nrlib.parsing.raw_text.onnx_network import OnnxNetwork
+from nrlib.parsing.raw_text.parallel import map_in_order
 from nrlib.parsing.raw_text.vocabulary import Vocabulary, sentence_rows
 from nrlib.parsing.trees import LABELS, Bunsetsu, Sentence, Treebank
-from nrlib.storage.files import DATA, open_text
+from nrlib.storage.files import DATA, user_path
 from nrlib.storage.model_files import read_model, write_model
 
 if TYPE_CHECKING:
@@ -24,86 +27,219 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 FILE_NAME = "text_parser.safetensors"
-MAX_SENTENCE = 50_000  # characters
-_JAPANESE = re.compile(r"[\u3041-\u30fa\u4e00-\u9fff\uff66-\uff9d]")
+SHIPPED = DATA / "models"
 
 
 class TextParser:
-    """Cuts text into sentences and bunsetsu, and gives each bunsetsu a head, a label and a confidence."""
+    """Cuts text into sentences and bunsetsu, and gives each bunsetsu a head, a label and a confidence.
+
+    Get one from `TextParser.load()`. Every tree is valid: its arcs point right and never cross. A sentence's tree
+    depends on that sentence alone. A parser can be pickled, so its methods can be given to a process pool.
+    """
 
     def __init__(self, vocabulary: Vocabulary, shape: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
-        self._vocabulary, self._shape, self._arrays = vocabulary, shape, arrays
+        self._vocabulary = vocabulary
+        self._shape = shape
+        self._arrays = arrays
         self._network = OnnxNetwork(shape, arrays)
+        self._is_shipped = False
+        self._key = uuid.uuid4()  # by which a process knows a parser that it was sent before
 
     @classmethod
-    def load(cls, path: Path | str = DATA / "models") -> Self:
-        """The shipped parser, or the folder or file that `save` wrote."""
-        file = _file(path)
+    def load(cls, path: Path | str = SHIPPED) -> Self:
+        """Load a parser.
+
+        Args:
+            path: The folder or file that `save` wrote. By default it is the parser that comes with nrlib.
+        """
+        file = _model_file(path)
         settings, arrays = read_model(file, "TextParser", FORMAT_VERSION, "numpy")
         try:
-            return cls(Vocabulary(settings["pieces"], settings["tags"]), settings["shape"], arrays)
+            parser = cls(Vocabulary(settings["pieces"], settings["tags"]), settings["shape"], arrays)
         except Exception as error:  # the runtime's and the tokenizer's errors have no narrower base
             raise NrlibError(f"{file} is damaged: its weights do not fit its settings") from error
+        parser._is_shipped = path == SHIPPED
+        return parser
 
     @classmethod
-    def of(cls, network: "Network", vocabulary: Vocabulary) -> Self:
+    def from_network(cls, network: "Network", vocabulary: Vocabulary) -> Self:
+        """The parser of a network that was trained with this vocabulary. Its weights are rounded for storage."""
         return cls(vocabulary, network.shape, network.to_arrays())
 
     def save(self, path: Path | str) -> None:
-        """Write one file: `path` if it ends in .safetensors, and otherwise a file in the folder `path`."""
+        """Write the parser as one file, for `load` and `nrlib parse --model`.
+
+        Args:
+            path: The file, if it ends in .safetensors, and otherwise the folder that will hold it.
+        """
         settings = {"shape": self._shape, "pieces": self._vocabulary.pieces, "tags": self._vocabulary.tags}
-        write_model(_file(path), "TextParser", FORMAT_VERSION, settings, self._arrays)
+        write_model(_model_file(path), "TextParser", FORMAT_VERSION, settings, self._arrays)
 
     def parse(self, text: str, markup: str = "text") -> Treebank:
-        """The trees of a text. `markup` is text, lines (one sentence a line), markdown, latex, html, csv or tsv."""
-        return Treebank(self._stream(io.StringIO(text, newline=None), "", markup))
+        """Parse a text.
 
-    def parse_file(self, path: Path | str, markup: str | None = None, encoding: str = "utf-8") -> Iterator[Sentence]:
-        """A file's trees, one by one. Its suffix gives the markup, unless `markup` does."""
-        with open_text(path, encoding) as file:
-            yield from self._stream(
-                file, "standard input" if path == "-" else str(path), markup or markup_of(Path(path))
-            )
+        Args:
+            text: Any number of sentences.
+            markup: As for `nrlib parse --markup`, or `lines` for one sentence a line.
 
-    def _stream(self, file: IO[str], name: str, markup: str) -> Iterator[Sentence]:
-        """In a document with markup, what has no Japanese is left out: a cell of numbers, a template's tag, English.
+        Returns:
+            Each sentence's tree, with its `place` in `text`.
 
-        A sentence over the limit is an error, raised after all the others have been given.
+        Raises:
+            NrlibError: If some of the text cannot be read. `parse_many` gives the other trees before it raises.
         """
-        number, too_long, stem = 0, [], re.sub(r"\s", "_", Path(name).stem) or "text"
-        for text, place in read_sentences(file, name, markup):
-            if len(text) > MAX_SENTENCE:
-                too_long.append(str(place.line))
-            elif markup in ("text", "lines") or _JAPANESE.search(text):
-                number += 1
-                yield Sentence(self.parse_sentence(text).bunsetsu, f"{stem}-{number}", place)
-        if too_long:
-            where = f"{name or 'the text'}, line {', '.join(too_long[:10])}"
-            raise NrlibError(f"{where}: left out a sentence over the limit of {MAX_SENTENCE:,} characters")
+        faults: list[str] = []
+        sentences = list(text_sentences(text, markup, faults.append))
+        _raise_if_any(faults)
+        return Treebank(map(self.parse_raw, sentences))
 
-    def fine_tuned(self, trees: Sequence[Sentence], *, steps: int = 60, seed: int = 0) -> Self:
-        """A copy that has also learned these trees. This needs torch, which parsing does not."""
-        from nrlib.parsing.raw_text.training.fine_tuning import fine_tune
+    def parse_many(self, texts: Iterable[str], markup: str = "text", *, jobs: int = 1) -> Iterator[Treebank]:
+        """Parse many texts, such as a table's column.
 
-        return self.of(fine_tune(self._shape, self._arrays, self._vocabulary, trees, steps, seed), self._vocabulary)
+        Args:
+            texts: Any number of strings. They are read as they are needed.
+            markup: As for `parse`.
+            jobs: How many processes parse. The trees and their order stay the same.
+
+        Yields:
+            For each text in turn its trees, which are none if it is blank. The third text's ids start with `text_3`.
+
+        Raises:
+            NrlibError: After the last text, if something could not be read. It names the texts and lines.
+        """
+        if isinstance(texts, str):
+            raise NrlibError("parse_many takes a list of texts: for one text, use parse")
+        faults: list[str] = []
+
+        def sentences() -> Iterator[RawSentence | None]:
+            for number, text in enumerate(texts, 1):
+                if isinstance(text, str):
+                    yield from text_sentences(text, markup, faults.append, f"text {number}")
+                else:  # such as the NaN that pandas puts in an empty cell
+                    faults.append(f"text {number} is a {type(text).__name__}, not a string")
+                yield None  # the end of this text
+
+        trees: list[Sentence] = []
+        for tree in map_in_order(self._parse_unless_none, sentences(), jobs):
+            if tree is None:
+                yield Treebank(trees)
+                trees = []
+            else:
+                trees.append(tree)
+        _raise_if_any(faults)
+
+    def parse_file(
+        self, path: Path | str, markup: str | None = None, encoding: str = "utf-8", *, jobs: int = 1
+    ) -> Iterator[Sentence]:
+        """Parse a file, or the documents under a folder, as `nrlib parse` does.
+
+        Args:
+            path: The file or folder. `-` is standard input.
+            markup: As for `parse`. By default each file's suffix decides.
+            encoding: Of the files, such as `shift_jis`.
+            jobs: How many processes parse. The trees and their order stay the same.
+
+        Yields:
+            Each sentence's tree, with its `place` in its file.
+
+        Raises:
+            NrlibError: After the last tree, if something could not be read. It names the files and lines.
+        """
+        faults: list[str] = []
+        files = input_files([path], encoding, faults.append)
+        sentences = (sentence for file in files for sentence in file_sentences(file, markup, encoding, faults.append))
+        yield from map_in_order(self.parse_raw, sentences, jobs)
+        _raise_if_any(faults)
 
     def parse_sentence(self, text: str) -> Sentence:
-        """The tree of `text` as one sentence. Its bunsetsu spell `text` exactly."""
+        """Parse a text as one sentence, whatever stops it holds.
+
+        Args:
+            text: From 1 to 50,000 characters.
+
+        Returns:
+            Its tree, whose bunsetsu spell `text` exactly. It has no `id` or `place`.
+        """
         if not 0 < len(text) <= MAX_SENTENCE:
             raise NrlibError(f"a sentence has 1 to {MAX_SENTENCE:,} characters, and {text[:20]!r} has {len(text):,}")
-        if not (words := tag_words(text)):
+        words = tag_words(text)
+        if not words:
             return Sentence((Bunsetsu(text, confidence=1.0),))
-        rows = [self._vocabulary.rows(word) for word in words]
-        firsts = list(accumulate(map(len, rows[:-1]), initial=1))
-        logits, roles = self._network.encode(np.array(sentence_rows(rows)))
-        starts = [n for n, first in enumerate(firsts) if n == 0 or logits[first] > 0]
-        summed = np.add.reduceat(roles[:-1], [firsts[n] for n in starts])
-        arcs = decode(len(starts), lambda places: self._network.arc_scores(summed, places))
-        texts = [text[a:b] for a, b in pairwise([0, *(words[n].start for n in starts[1:]), len(text)])]
-        parts = zip(texts, arcs, strict=True)
-        return Sentence(tuple(Bunsetsu(t, head, LABELS[k], confidence=chance) for t, (head, k, chance) in parts))
+        word_rows = [self._vocabulary.rows(word) for word in words]
+        start_logits, roles = self._network.encode(np.array(sentence_rows(word_rows)))
+
+        # A word starts a bunsetsu if its first subword says so. Token 0 is the opening token.
+        first_token = list(accumulate(map(len, word_rows[:-1]), initial=1))
+        first_words = [0, *(word for word in range(1, len(words)) if start_logits[first_token[word]] > 0)]
+        boundaries = [0, *(words[word].start for word in first_words[1:]), len(text)]
+
+        # Sum the roles from each bunsetsu's first token to the next one's, or to the closing token.
+        bunsetsu_roles = np.add.reduceat(roles[:-1], [first_token[word] for word in first_words])
+        arcs = decode(len(first_words), lambda among: self._network.arc_scores(bunsetsu_roles, among))
+
+        bunsetsu = []
+        for (start, end), arc in zip(pairwise(boundaries), arcs, strict=True):
+            bunsetsu.append(Bunsetsu(text[start:end], arc.head, LABELS[arc.label], confidence=arc.confidence))
+        return Sentence(tuple(bunsetsu))
+
+    def parse_raw(self, sentence: RawSentence) -> Sentence:
+        """The tree of a sentence that a reader found, with that sentence's id and place."""
+        return replace(self.parse_sentence(sentence.text), id=sentence.id, place=sentence.place)
+
+    def fine_tuned(self, trees: Sequence[Sentence], *, steps: int = 60, seed: int = 0) -> Self:
+        """Learn some corrected trees, mixed with old ones so as not to forget. This needs torch; parsing does not.
+
+        Args:
+            trees: Your trees. Their arcs must point right and not cross.
+            steps: Each shows four of them, so raise it for more than about 20 trees.
+            seed: For the order of the trees, and for dropout.
+
+        Returns:
+            A new parser. This one is left as it is.
+        """
+        from nrlib.parsing.raw_text.training.fine_tuning import fine_tune
+
+        network = fine_tune(self._shape, self._arrays, self._vocabulary, trees, steps, seed)
+        return self.from_network(network, self._vocabulary)
+
+    def _parse_unless_none(self, sentence: RawSentence | None) -> Sentence | None:
+        return None if sentence is None else self.parse_raw(sentence)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pool sends the parser with every task. Each worker builds it once, and the shipped one is not even sent."""
+        if self._is_shipped:
+            return _shipped_parser, (type(self),)
+        parts = (self._vocabulary.pieces, self._vocabulary.tags, self._shape, self._arrays)
+        return _received_parser, (type(self), self._key, *parts)
 
 
-def _file(path: Path | str) -> Path:
-    path = Path(path).expanduser()
+@cache
+def _shipped_parser(cls: type[TextParser]) -> TextParser:
+    return cls.load()
+
+
+_last_received: dict[uuid.UUID, TextParser] = {}
+
+
+def _received_parser(
+    cls: type[TextParser],
+    key: uuid.UUID,
+    pieces: Sequence[tuple[str, float]],
+    tags: Sequence[str],
+    shape: Mapping[str, Any],
+    arrays: Mapping[str, np.ndarray],
+) -> TextParser:
+    if key not in _last_received:
+        _last_received.clear()
+        _last_received[key] = cls(Vocabulary(pieces, tags), shape, arrays)
+    return _last_received[key]
+
+
+def _model_file(path: Path | str) -> Path:
+    path = user_path(path)
     return path if path.suffix == ".safetensors" else path / FILE_NAME
+
+
+def _raise_if_any(faults: list[str]) -> None:
+    if faults:
+        raise DocumentError(*faults)
