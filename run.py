@@ -77,7 +77,7 @@ def test(*extra: str) -> None:
 
 
 def refresh(*notebooks: str) -> None:
-    call(PYTHON, "-m", "nrlib.refresh", *notebooks)
+    call(PYTHON, ROOT / "scripts" / "refresh.py", *notebooks)
 
 
 def main() -> None:

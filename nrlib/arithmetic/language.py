@@ -2,8 +2,7 @@
 
 import operator
 import re
-import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -16,8 +15,32 @@ MAX_CHARACTERS = 1_000_000
 MAX_DIGITS = 100
 
 _OPERAND = rf"([a-z]+|-?[0-9]{{1,{MAX_DIGITS}}})"
-_EQUATION = re.compile(rf"([a-z]+) ?= ?{_OPERAND}(?: ?([-+^*]) ?{_OPERAND})?")
+_EQUATION = re.compile(rf"([a-z]+) ?= ?{_OPERAND}(?: ?([^a-z0-9 =?()]) ?{_OPERAND})?")
+_CALL = re.compile(rf"([a-z]+) ?= ?(min|max) ?\( ?{_OPERAND} ?, ?{_OPERAND} ?\)")
 _QUESTION = re.compile(r"([a-z]+) ?(?:=|\?|= ?\?)")
+_PARTING_COMMA = re.compile(r",(?![^(),]*\))")  # and not the one in min(a, b)
+_SAME_AS_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("−∗", "-*")  # full width
+SPELT_OUT = {"^": "max", "*": "min"}
+
+
+@dataclass(frozen=True)
+class Operator:
+    """An operator of your own, for `Language` and `read`: `Operator("×", lambda left, right: left * right)`.
+
+    Args:
+        symbol: One character that has no other meaning in the language.
+        function: (left, right) → the result, all whole numbers.
+    """
+
+    symbol: str
+    function: Callable[[int, int], int]
+
+    def __post_init__(self) -> None:
+        if len(self.symbol) != 1 or re.fullmatch(r"[\w\s=,?()+^*-]", self.symbol):
+            raise NrlibError(f"an operator's symbol is one character that the language lacks, not {self.symbol!r}")
+
+    def __str__(self) -> str:
+        return self.symbol
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +49,7 @@ class Equation:
 
     name: str
     left: int | str
-    operator: str | None = None
+    operator: str | Operator | None = None
     right: int | str | None = None
 
     def __str__(self) -> str:
@@ -41,18 +64,26 @@ class Equation:
         return [operand for operand in (self.left, self.right) if isinstance(operand, int)]
 
     def value(self, known: dict[str, int]) -> int:
+        """Its value, given those of the variables that it uses."""
         numbers = [known[x] if isinstance(x, str) else x for x in (self.left, self.right) if x is not None]
-        return OPERATORS[self.operator](*numbers) if self.operator else numbers[0]
+        if self.operator is None:
+            return numbers[0]
+        function = self.operator.function if isinstance(self.operator, Operator) else OPERATORS[self.operator]
+        return function(*numbers)
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Equations in the order written, and the variable that is asked for."""
+    """`equations` in the order written, and the name of the variable that is `asked` for."""
 
     equations: tuple[Equation, ...]
     asked: str
 
     def __str__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
         return ", ".join([*map(str, self.equations), f"{self.asked} ="])
 
     def __repr__(self) -> str:
@@ -95,26 +126,50 @@ class Problem:
             raise NrlibError(f"the equations form a cycle: {' -> '.join(error.args[1])}") from None
 
 
-def read(text: str) -> Problem:
-    """Read a problem such as `A=1, B=A+2, B?`. Case, spacing and full-width characters do not matter."""
+def read(text: str, operators: Iterable[Operator] = ()) -> Problem:
+    """Read a problem such as `A=1, B=A+2, B?`. Case, spacing and full-width characters do not matter.
+
+    As in the thesis, `a ^ b` is the larger and `a * b` the smaller. `max(a, b)` and `min(a, b)` mean the same.
+
+    Args:
+        text: Equations, and then a question, parted by commas.
+        operators: Any of your own that the text uses.
+
+    Returns:
+        The problem, with its equations in the order typed. An undefined name, a second definition, a cycle and an
+        unknown symbol are errors.
+    """
     if len(text) > MAX_CHARACTERS:
         raise NrlibError(f"the problem is over the limit of {MAX_CHARACTERS:,} characters")
-    plain = " ".join(unicodedata.normalize("NFKC", text).lower().replace("−", "-").replace("∗", "*").split())
-    if symbol := re.search(r"[^a-z0-9 =,?+^*-]", plain):
-        raise NrlibError(f"unknown symbol {symbol[0]!r}: the operators are + - ^ (max) and * (min)")
-    *statements, last = (part.strip() for part in plain.split(","))
+    plain = as_plain(text)
+    known: dict[str, str | Operator] = {symbol: symbol for symbol in OPERATORS}
+    known |= {as_plain(own.symbol): own for own in operators}
+    if symbol := re.search(f"[^a-z0-9 =,?(){re.escape(''.join(known))}]", plain):
+        raise NrlibError(f"unknown symbol {symbol[0]!r}: the operations are a + b, a - b, max(a, b) and min(a, b)")
+    *statements, last = (part.strip() for part in _PARTING_COMMA.split(plain))
     if not (question := _QUESTION.fullmatch(last)):
         raise NrlibError(f"a problem ends with a comma and a question such as 'b =', not {last[:40]!r}")
-    return Problem(tuple(map(_read_equation, statements)), question[1]).checked()
+    equations = tuple(_read_equation(statement, known) for statement in statements)
+    return Problem(equations, question[1]).checked()
 
 
-def _read_equation(statement: str) -> Equation:
-    if not (match := _EQUATION.fullmatch(statement)):
+def as_plain(text: str) -> str:
+    """Lower case, single spaces and half-width characters. Not NFKC, which would turn 2² into 22."""
+    return " ".join(text.translate(_SAME_AS_PLAIN).lower().split())
+
+
+def _read_equation(statement: str, known: dict[str, str | Operator]) -> Equation:
+    if call := _CALL.fullmatch(statement):
+        name, function, left, right = call.groups()
+        return Equation(name, _read_operand(left), "^" if function == "max" else "*", _read_operand(right))
+    if not (match := _EQUATION.fullmatch(statement)) or match[3] not in (None, *known):
         raise NrlibError(
             f"cannot read {statement[:40]!r}: write 'a = 1' or 'b = a + 2', with at most {MAX_DIGITS} digits a number"
         )
     name, left, symbol, right = match.groups()
-    return Equation(name, _read_operand(left), symbol, _read_operand(right) if symbol else None)
+    if symbol is None:
+        return Equation(name, _read_operand(left))
+    return Equation(name, _read_operand(left), known[symbol], _read_operand(right))
 
 
 def _read_operand(text: str) -> int | str:

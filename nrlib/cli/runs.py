@@ -6,7 +6,12 @@ from pathlib import Path
 
 from nrlib.cli.common import Commands, positive
 from nrlib.errors import NrlibError
-from nrlib.runs.job import TIME_LIMIT
+from nrlib.runs.job import TIME_LIMIT, Job, statuses, unfinished
+
+_IF_STALE = {
+    "rerun": "if the code or a named file has changed, move the old run to superseded/ and run again",
+    "accept": "keep old results, and resume old checkpoints, although the code or a named file has changed",
+}
 
 
 def add_commands(commands: Commands) -> None:
@@ -31,6 +36,10 @@ def add_commands(commands: Commands) -> None:
         command.add_argument(
             "--time-limit", type=positive, default=TIME_LIMIT, metavar="SECONDS", help="for one run (default: 7 days)"
         )
+        stale = command.add_mutually_exclusive_group()
+        for choice, effect in _IF_STALE.items():
+            stale.add_argument(f"--{choice}-stale", dest="if_stale", action="store_const", const=choice, help=effect)
+        command.set_defaults(if_stale="refuse")
 
     export = commands.add_parser("export", help="write the notebooks as static HTML", allow_abbrev=False)
     export.add_argument("--out", type=Path, default=Path("site"), metavar="DIR", help="(default: site)")
@@ -38,32 +47,35 @@ def add_commands(commands: Commands) -> None:
 
 
 def _run(args: argparse.Namespace) -> None:
-    from nrlib.runs.job import Job
+    from nrlib.runs.folders import EXECUTED, RESULT
     from nrlib.runs.local import run_one
     from nrlib.runs.notebooks import Notebook
-    from nrlib.runs.results import EXECUTED, RESULT
 
     notebook = Notebook.find(args.notebook)
-    job = Job.alone(notebook, notebook.check(dict(args.parameter)), args.out, args.time_limit)
-    if job.finished():
-        print(f"{notebook.name} has already finished; delete its folder to run it again.", file=sys.stderr)
-    else:
+    given = notebook.check(dict(args.parameter))
+    job = Job.alone(notebook, given, args.out, args.time_limit, args.if_stale)
+    _name_changes([job])
+    if unfinished([job]):
         print(f"Running {notebook.name} in {job.folder}", file=sys.stderr)
         run_one(job)
+    else:
+        print(f"{notebook.name} has already finished; delete its folder to run it again.", file=sys.stderr)
     print(f"Notebook: {job.folder / EXECUTED}\nResult:   {job.folder / RESULT}")
 
 
 def _sweep(args: argparse.Namespace) -> None:
-    from nrlib.runs.local import run_many, visible_gpus
+    from nrlib.runs.local import run_many
+    from nrlib.runs.machine import visible_gpus
     from nrlib.runs.sweeps import read_sweep
 
-    sweep, (shard, shards) = read_sweep(args.file, args.out, args.time_limit), args.shard
-    jobs = sweep.jobs[(shard - 1) % shards :: shards]
+    sweep = read_sweep(args.file, args.out, args.time_limit, args.if_stale)
+    shard, shards = args.shard
+    first = (shard - 1) % shards
+    jobs = sweep.jobs[first::shards]
     if args.dry_run:
-        states = ["done" if job.finished() else "started" if job.folder.exists() else "to do" for job in jobs]
-        print("".join(f"{state:8}{job.folder}\n" for state, job in zip(states, jobs, strict=True)), end="")
-        print(f"{states.count('done')} of {len(jobs)} cells are done")
+        _list_cells(jobs)
         return
+    _name_changes(jobs)
     if args.slurm:
         from nrlib.runs.slurm import run_on_slurm
 
@@ -73,7 +85,28 @@ def _sweep(args: argparse.Namespace) -> None:
         failures = run_many(jobs, args.jobs or len(gpus) or 1, gpus)
     if failures:
         raise NrlibError(f"{failures} of {len(jobs)} cells failed; the same command tries them again")
-    print(f"Results: {sweep.jobs[0].folder.parent}")
+    print(f"Results: {sweep.jobs[0].root}")
+
+
+def _list_cells(jobs: list[Job]) -> None:
+    done = 0
+    for job, (progress, changes) in zip(jobs, statuses(jobs), strict=True):
+        if changes and job.if_stale != "accept":
+            print(f"{'stale':8}{job.folder} ({'; '.join(changes)})")
+        else:
+            print(f"{progress:8}{job.folder}")
+            done += progress == "done"
+    print(f"{done} of {len(jobs)} cells are done")
+
+
+def _name_changes(jobs: list[Job]) -> None:
+    """Say what a flag is about to rerun or accept. With neither flag, a change is an error of its own."""
+    if not jobs or jobs[0].if_stale == "refuse":
+        return
+    stale = [status for status in statuses(jobs) if status.changes]
+    if changes := dict.fromkeys(change for status in stale for change in status.changes):
+        action = "Accepting" if jobs[0].if_stale == "accept" else "Setting aside"
+        print(f"{action} {len(stale)} stale of {len(jobs)}: {'; '.join(list(changes)[:5])}", file=sys.stderr)
 
 
 def _export(args: argparse.Namespace) -> None:
@@ -85,6 +118,7 @@ def _export(args: argparse.Namespace) -> None:
 def _shard(text: str) -> tuple[int, int]:
     """Schedulers count from 0 or from 1, so share 0 is share N."""
     index, _, count = text.partition("/")
-    if not (index.isdecimal() and count.isdecimal() and int(index) <= int(count) > 0):
+    are_numbers = index.isdecimal() and count.isdecimal()
+    if not are_numbers or int(count) == 0 or int(index) > int(count):
         raise argparse.ArgumentTypeError(f"expected I/N with I up to N, as in 2/8, not {text!r}")
     return int(index), int(count)

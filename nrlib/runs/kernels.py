@@ -12,19 +12,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
+import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 from nbclient.exceptions import DeadKernelError
 
 from nrlib.errors import NrlibError, first_line
+from nrlib.storage.stages import StageBusy
+
+_LONGEST_FOLDER = 60  # bytes; a socket's whole path may have about 100
 
 # papermill's advice about parameters and formatters would repeat for every run, and ours are already checked.
 logging.getLogger("papermill").setLevel(logging.CRITICAL)
 
 
 def execute(
-    source: Path,
+    notebook: str,
     target: Path,
     parameters: Mapping[str, Any],
     environment: Mapping[str, str],
@@ -32,13 +36,13 @@ def execute(
     time_limit: float,
     stop: threading.Event,
 ) -> None:
-    """Run every cell of `source`, saving `target` as it goes, or raise an error that says what ended it."""
+    """Run every cell of a notebook's JSON, saving `target` as it goes, or raise an error that says what ended it."""
     deadline = time.monotonic() + time_limit
     with _kernel(environment, log, deadline, stop) as kernel:
         try:
             executed = papermill.execute_notebook(
-                source,
-                target,
+                nbformat.reads(notebook, 4),
+                str(target).replace("{", "{{").replace("}", "}}"),  # papermill puts parameters in a path's braces
                 dict(parameters),
                 kernel_name="python3",
                 progress_bar=False,
@@ -48,6 +52,8 @@ def execute(
                 start_timeout=300,
             )
         except papermill.PapermillExecutionError as error:
+            if error.ename == StageBusy.__name__:
+                raise StageBusy(error.evalue) from None
             kind = "" if error.ename == NrlibError.__name__ else f"{error.ename}: "
             raise NrlibError(f"{kind}{first_line(error.evalue)}") from error
         except (DeadKernelError, RuntimeError) as error:
@@ -62,7 +68,8 @@ def execute(
 
 @contextmanager
 def _kernel(environment: Mapping[str, str], log: TextIO, deadline: float, stop: threading.Event) -> Iterator[Any]:
-    with tempfile.TemporaryDirectory(prefix="nrlib") as sockets:
+    too_long = sys.platform != "win32" and len(os.fsencode(tempfile.gettempdir())) > _LONGEST_FOLDER
+    with tempfile.TemporaryDirectory(prefix="nrlib", dir="/tmp" if too_long else None) as sockets:
         # Parallel kernels race for TCP ports; files in a private folder cannot clash.
         address = {} if sys.platform == "win32" else {"transport": "ipc", "ip": f"{sockets}/k"}
         kernel = KernelManager(

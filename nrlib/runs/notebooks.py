@@ -1,9 +1,8 @@
 """Finding a notebook, and checking parameters against its `parameters` cell."""
 
 import ast
-import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,39 +10,54 @@ from typing import Any
 from nrlib.errors import NrlibError, unknown
 from nrlib.runs.parameters import Parameter, declared
 from nrlib.storage.files import NOTEBOOKS, read_text
+from nrlib.storage.fingerprints import digest, meaning, parse_cell
 
 MAX_NOTEBOOK_MB = 200
+SUMMARY = "summary"  # the tag of cells that tabulate a whole sweep
 
 
 @dataclass(frozen=True)
 class Notebook:
+    """A notebook as it was when it was found. An edit during a sweep therefore reaches none of its cells."""
+
     path: Path
+    content: str  # its JSON, without outputs
     parameters: dict[str, Parameter]
     code_digest: str
+    imports: frozenset[str]
 
     @classmethod
-    def find(cls, name: str, beside: Path = Path()) -> "Notebook":
-        """`name` is a path (from `beside`), or the name or number of a bundled notebook."""
+    def find(cls, name: str, beside: Path = Path(), *, summary: bool = True) -> "Notebook":
+        """`name` is a path (from `beside`), or the name or number of a bundled notebook.
+
+        Without `summary`, the cells with that tag are left out, as they are in each run of a sweep.
+        """
         if (path := beside / Path(name).expanduser()).suffix == ".ipynb" and path.is_file():
-            return cls._read(path)
+            return cls._read(path, summary)
         bundled = {path.stem: path for path in sorted(NOTEBOOKS.glob("*.ipynb"))}
         for stem, path in bundled.items():
-            if name in (stem, path.name, f"notebooks/{path.name}") or (name and name.zfill(2) == stem[:2]):
-                return cls._read(path)
+            number = stem[:2]
+            if name in (stem, path.name, f"notebooks/{path.name}", number, number.removeprefix("0")):
+                return cls._read(path, summary)
         raise unknown("notebook", name, bundled)
 
     @classmethod
-    def _read(cls, path: Path) -> "Notebook":
+    def _read(cls, path: Path, summary: bool) -> "Notebook":
         try:
-            cells = [c for c in json.loads(read_text(path, MAX_NOTEBOOK_MB))["cells"] if c["cell_type"] == "code"]
-            tagged = [c for c in cells if "parameters" in c["metadata"].get("tags", [])]
+            content = json.loads(read_text(path, MAX_NOTEBOOK_MB))
+            content["cells"] = [cell for cell in content["cells"] if summary or SUMMARY not in _tags(cell)]
+            cells = [cell for cell in content["cells"] if cell["cell_type"] == "code"]
+            for cell in cells:
+                cell["outputs"] = []
+            tagged = [cell for cell in cells if "parameters" in _tags(cell)]
             parameters = declared(ast.parse("".join(tagged[0]["source"]))) if tagged else {}
-            code = "\n".join("".join(cell["source"]) for cell in cells)
+            trees = [parse_cell("".join(cell["source"])) for cell in cells]
         except (json.JSONDecodeError, KeyError, TypeError) as error:
             raise NrlibError(f"{path} is not a Jupyter notebook ({type(error).__name__}: {error})") from None
         except (SyntaxError, ValueError) as error:
             raise NrlibError(f"the parameters cell of {path} may only assign literals: {error}") from None
-        return cls(path.resolve(), parameters, hashlib.sha256(code.encode()).hexdigest())
+        statements = [statement for tree in trees for statement in tree.body]
+        return cls(path.resolve(), json.dumps(content), parameters, digest(meaning(statements)), imported_names(trees))
 
     @property
     def name(self) -> str:
@@ -51,7 +65,7 @@ class Notebook:
 
     @property
     def defaults(self) -> dict[str, Any]:
-        """A default of None means that the profile decides, so it is left out."""
+        """The defaults that no profile decides."""
         return {name: p.default for name, p in self.parameters.items() if p.default is not None}
 
     def check(self, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -62,3 +76,18 @@ class Notebook:
             if name not in self.parameters:
                 raise unknown("parameter", name, self.parameters)
         return {name: self.parameters[name].convert(value) for name, value in given.items()}
+
+
+def imported_names(trees: Iterable[ast.Module]) -> frozenset[str]:
+    """The top-level packages and modules that some code imports."""
+    names = set()
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.add(node.module)
+    return frozenset(name.partition(".")[0] for name in names)
+
+
+def _tags(cell: dict[str, Any]) -> list[str]:
+    return cell["metadata"].get("tags", [])

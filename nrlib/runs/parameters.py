@@ -1,8 +1,10 @@
 """The types of a notebook's parameters, read from their annotations or defaults."""
 
 import ast
+import inspect
 import json
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -30,6 +32,8 @@ class Parameter:
     def convert(self, given: Any) -> Any:
         """`given` may be text from the command line, or a value from a sweep file."""
         value = _decoded(given) if isinstance(given, str) and self.kind != "str" else given
+        if self.kind == "list" and type(value) is tuple:
+            value = list(value)
         if self.kind == "float" and type(value) is int:
             value = float(value)
         if self.kind == "int" and type(value) is float and value.is_integer():
@@ -55,8 +59,23 @@ def declared(cell: ast.Module) -> dict[str, Parameter]:
     return parameters
 
 
+def annotated(namespace: Mapping[str, Any]) -> dict[str, Parameter]:
+    """The variables of a running notebook that have a type annotation, from its `globals()`."""
+    # From Python 3.14, annotations are worked out on request.
+    annotations = namespace["__annotate__"](1) if "__annotate__" in namespace else namespace.get("__annotations__", {})
+    parameters = {}
+    for name, annotation in annotations.items():
+        with suppress(SyntaxError):  # an annotation that is no type
+            text = annotation if isinstance(annotation, str) else inspect.formatannotation(annotation)
+            parameters[name] = _annotated(name, None, ast.parse(text, mode="eval").body)
+    return {name: parameter for name, parameter in parameters.items() if name in namespace}
+
+
 def _literal(name: str, value: ast.expr) -> Any:
     """A computed default would stay stale when papermill changes what it was computed from."""
+    match value:
+        case ast.Call(func=ast.Name("by_profile")):
+            return None  # the notebook picks it once it knows the profile
     try:
         return json.loads(json.dumps(ast.literal_eval(value)))  # as result.json will hold it
     except (ValueError, TypeError):

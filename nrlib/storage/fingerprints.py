@@ -6,9 +6,9 @@ Comments, docstrings and layout are prose, so they leave a fingerprint as it is.
 import ast
 import hashlib
 import json
-import os
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -49,11 +49,11 @@ def meaning(node: Any) -> Any:
 def source_fingerprint(path: Path) -> str:
     """Of a Python file, or of all those under a folder."""
     files = sorted(path.rglob("*.py")) if path.is_dir() else [path]
-    return digest({file.relative_to(path).as_posix(): meaning(ast.parse(file.read_bytes())) for file in files})
+    return digest({file.relative_to(path).as_posix(): _of_source(file.read_bytes()) for file in files})
 
 
 def content_fingerprint(path: Path, ignored: Callable[[Path], bool] = lambda _: False) -> str:
-    """Of every byte of a file, or of the files under a folder with their names. Hidden and `ignored` ones are left out."""
+    """Of a file's bytes, or of the names and bytes of the files under a folder, less hidden and `ignored` ones."""
     contents = {}
     for count, file in enumerate(_files(path, ignored) if path.is_dir() else [path], 1):
         if count > MAX_FILES:
@@ -63,9 +63,14 @@ def content_fingerprint(path: Path, ignored: Callable[[Path], bool] = lambda _: 
     return digest(contents, 16)
 
 
+@cache
+def _of_source(source: bytes) -> str:
+    return digest(meaning(parse_cell(source.decode("utf-8-sig", errors="replace"))), 64)
+
+
 def _files(folder: Path, ignored: Callable[[Path], bool]) -> Iterator[Path]:
-    for name in os.listdir(folder):  # noqa: PTH208 (hidden names are dropped before any Path is made)
-        if name.startswith(".") or name == "__pycache__" or ignored(path := folder / name):
+    for path in folder.iterdir():
+        if path.name.startswith(".") or path.name == "__pycache__" or ignored(path):
             continue
         if path.is_file():
             yield path

@@ -13,6 +13,7 @@ import re
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import suppress
 from functools import cache, cached_property, partial
 from pathlib import PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -112,7 +113,8 @@ class _Hasher:
         self.add([body, function.__defaults__, function.__kwdefaults__])
         named = {name: function.__globals__[name] for name in names if name in function.__globals__}
         for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-            named[name] = cell.cell_contents
+            with suppress(ValueError):  # not assigned yet
+                named[name] = cell.cell_contents
         for module in [value for value in named.values() if isinstance(value, ModuleType) and not _is_library(value)]:
             named |= {f"{module.__name__}.{name}": getattr(module, name) for name in names if hasattr(module, name)}
         in_nrlib = function.__module__.startswith("nrlib.") and not function.__closure__  # its globals are constants
@@ -127,11 +129,14 @@ def _field_names(kind: type) -> list[str]:
 
 
 def _is_library(code: Any) -> bool:
-    """Whether a module, class or function belongs to Python or to an installed package other than nrlib."""
+    """Whether a module, class or function belongs to Python or to an installed package other than nrlib.
+
+    nrlib's storage counts as a library too: it changes no training, and it holds paths that differ between machines.
+    """
     name = code.__name__ if isinstance(code, ModuleType) else getattr(code, "__module__", None) or "builtins"
     package = name.partition(".")[0]
     if package in ("nrlib", "__main__"):
-        return False
+        return name.startswith(("nrlib.storage", "nrlib.errors"))
     file = getattr(sys.modules.get(package), "__file__", None) or ""
     return package in sys.stdlib_module_names or file.startswith(_LIBRARY_FOLDERS) or "site-packages" in file
 

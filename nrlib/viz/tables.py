@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from nrlib.claims import Claim
+
 _CLAIM_COLUMNS = ("claim", "the paper's figure", "ours (95% interval)", "budget", "verdict")
 
 
@@ -21,10 +23,14 @@ class _Shown:
 
 
 def text_table(table: pd.DataFrame) -> _Shown:
-    """Show a table that holds formulas or sentences."""
+    """Show a table that holds formulas or sentences: whole, and as text. End a cell with it to display it."""
     return _Shown(table, index=not isinstance(table.index, pd.RangeIndex))
 
 
-def claims_table(rows: Iterable[tuple[object, object, object, object, object]]) -> _Shown:
-    """The table that ends a notebook: rows of claim, the paper's figure, ours, budget and verdict."""
-    return text_table(pd.DataFrame([map(str, row) for row in rows], columns=_CLAIM_COLUMNS))
+def claims_table(rows: Iterable[Claim | tuple[object, object, object, object, object]]) -> _Shown:
+    """The table that ends a notebook.
+
+    `rows` are a run's `claims`, or tuples of the claim, the paper's figure, ours, the budget and the verdict.
+    """
+    texts = [map(str, row.row() if isinstance(row, Claim) else row) for row in rows]
+    return text_table(pd.DataFrame(texts, columns=_CLAIM_COLUMNS))

@@ -11,8 +11,10 @@ from statistics import median
 
 import nbformat
 
-from nrlib.runs.results import RESULT, read_result, write_json
+from nrlib.runs.folders import RESULT
+from nrlib.runs.results import read_result
 from nrlib.runs.sweeps import read_sweep
+from nrlib.storage.files import write_json
 
 NRLIB, PAPERMILL = [sys.executable, "-m", "nrlib"], [sys.executable, "-m", "papermill"]
 WORK = "import time\nend = time.process_time() + seconds\nwhile time.process_time() < end:\n    pass"

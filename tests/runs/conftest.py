@@ -37,12 +37,26 @@ schedule = Schedule(steps=8, batch_size=1, learning_rate=0.1, validations=1)
 train(model, [1.0, 2.0, 3.0], schedule, loss=loss, validate=lambda _: 0, folder=run.checkpoints("m"), save_seconds=0)
 run.record(weight=model.weight.item(), steps_run=len(steps))
 """
+# Cells with a below 3 share a stage, which is trained until the file "hang" is gone.
+STAGED = """\
+import os, pathlib, time
+from nrlib.runs import Run
+from nrlib.storage.stages import cached_stage
+
+def build(path, work):
+    pathlib.Path(f"building-{a}").touch()
+    while pathlib.Path("hang").exists():
+        time.sleep(0.1)
+    path.write_text("7")
+
+Run({"p": {}}, globals()).record(total=int(cached_stage("shared", build).read_text()) if a < 3 else 0)
+"""
 
 
 class Toy:
     """A sweep of a small notebook, and what its kernels have left behind."""
 
-    head, text, cell, training = HEAD, SWEEP, CELL, TRAINING
+    head, text, cell, training, staged = HEAD, SWEEP, CELL, TRAINING, STAGED
 
     def __init__(self, notebook):
         self.notebook = notebook

@@ -20,7 +20,7 @@ def test_a_run_is_a_folder_that_other_parameters_never_overwrite(nrlib, notebook
     result = json.loads(stored)
     assert result["parameters"] == {"profile": "small", "size": 3, "text": text}
     assert result["metrics"] == {"square": 9, "echo": text, "gap": None}
-    assert (result["format_version"], result["notebook"]) == (1, "toy")
+    assert (result["format_version"], result["notebook"]) == (2, "toy")
     assert {"versions", "hardware", "seconds"} < set(result)
     assert load_table("out", "answers")[["written", "size"]].to_numpy().tolist() == [["007", 3]]
 
@@ -70,7 +70,7 @@ def test_outside_the_runner_nothing_is_written(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("{", "damaged"), ('{"format_version": 2}', "newer nrlib"), ("[]", "not a result")]
+    ("text", "cause"), [("{", "damaged"), ('{"format_version": 3}', "newer nrlib"), ("[]", "not a result")]
 )
 def test_a_result_that_cannot_be_read_is_named(tmp_path, text, cause):
     (tmp_path / "result.json").write_text(text)
@@ -82,3 +82,12 @@ def test_a_saved_model_lands_beside_the_result(nrlib, notebook):
     model = "class Model:\n    def save(self, path):\n        path.write_text('weights')"
     assert nrlib("run", notebook(PARAMETERS, START, model, "run.save_model('best', Model())"), "--out", "out")[0] == 0
     assert Path("out/best.safetensors").read_text() == "weights"
+
+
+def test_braces_in_the_folder_and_a_long_temporary_folder(nrlib, notebook, tmp_path, monkeypatch):
+    long = tmp_path / ("t" * 120)
+    long.mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(long))
+    source = notebook(PARAMETERS, START).rename("{a}.ipynb")
+    assert nrlib("run", source, "--out", "{size}/}{")[0] == 0
+    assert Path("{size}/}{/executed.ipynb").exists() and load_results("{size}").shape[0] == 1

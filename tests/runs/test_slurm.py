@@ -41,7 +41,7 @@ NodeName={host} NodeAddr=127.0.0.1 CPUs=2
 PartitionName=low Nodes=ALL Default=YES PriorityTier=1
 PartitionName=high Nodes=ALL PriorityTier=2
 """
-RESOURCES = '\n[slurm]\npartition = "low"\ntime = 30\ncpus_per_task = 1\n'
+RESOURCES = '\n[slurm]\npartition = "low"\ntime = "00:30:00"\ncpus_per_task = 1\n'
 
 
 def free_port():
@@ -122,3 +122,12 @@ def test_ctrl_c_cancels_the_array(sweep):
 def test_wrong_resources_are_named(nrlib, sweep, line, cause):
     status, _, error = nrlib("sweep", sweep(f"{sweep.text}[slurm]\n{line}"), "--slurm")
     assert status == 1 and cause in error and error.count("\n") == 1
+
+
+def test_a_cell_holds_no_node_while_another_trains_its_stage(sweep):
+    Path("hang").touch()
+    process = start(sweep(sweep.text + RESOURCES, sweep.staged))
+    sweep.until(Path("runs/grid/a=3/result.json").exists)  # it took the place of a cell that stepped aside
+    Path("hang").unlink()
+    assert process.wait() == 0
+    assert load_results("runs/grid").total.tolist() == [7, 7, 0] and len(list(Path().glob("building-*"))) == 1

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import nbformat
 import pytest
 
 from nrlib import NrlibError
@@ -79,3 +80,21 @@ def test_every_cell_has_a_folder_of_its_own_inside_the_sweeps(sweep):
 def test_a_broken_sweep_file_is_named(sweep, text, cause):
     with pytest.raises(NrlibError, match=rf"^grid\.toml: .*{cause}"):
         read_sweep(sweep(text))
+
+
+def test_a_cell_holds_no_place_while_another_trains_its_stage(sweep):
+    Path("hang").touch()
+    process = subprocess.Popen([sys.executable, "-m", "nrlib", "sweep", sweep(cell=sweep.staged), "--jobs", "2"])
+    sweep.until(Path("runs/grid/a=3/result.json").exists)  # it took the place of a cell that stepped aside
+    Path("hang").unlink()
+    assert process.wait() == 0
+    assert load_results("runs/grid").total.tolist() == [7, 7, 0] and len(list(Path().glob("building-*"))) == 1
+
+
+def test_a_sweep_leaves_out_the_cells_that_tabulate_it(nrlib, sweep):
+    assert nrlib("sweep", sweep(sweep.head))[0] == 0
+    notebook = nbformat.read("toy.ipynb", 4)
+    notebook.cells.append(nbformat.v4.new_code_cell("1 / 0", metadata={"tags": ["summary"]}))
+    nbformat.write(notebook, "toy.ipynb")
+    assert nrlib("sweep", "grid.toml")[0] == nrlib("sweep", "grid.toml", "--out", "again")[0] == 0
+    assert "ZeroDivisionError" in nrlib("run", "toy.ipynb")[2]

@@ -1,4 +1,6 @@
 import math
+import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,7 +14,10 @@ from torch import nn
 
 from nrlib import NrlibError
 from nrlib.training import Schedule, train
+from nrlib.training.batches import batches
+from nrlib.training.checkpoints import State
 from nrlib.training.devices import pick_device, uses_bfloat16
+from nrlib.training.loop import checkpoint_interval
 
 EXAMPLES = [(x / 10, 3 * x / 10 - 1) for x in range(-11, 12)]
 SCHEDULE = Schedule(steps=20, batch_size=5, learning_rate=0.05, validations=4, device="cpu")
@@ -45,40 +50,89 @@ def test_it_learns(device, precision):
     assert history.score.max() > -0.01
 
 
-def fit_until_killed(step):
-    calls = iter(range(1, 99))
+SEEN = []  # the batches of `counting`, in this process
 
-    def loss(model, batch):
-        if next(calls) == step:
-            signal.raise_signal(signal.SIGKILL)
-        return squared_error(model, batch)
 
-    fit(network(), loss=loss, size=lambda example: example[0], folder="run", save_seconds=0)
+def counting(model, batch):
+    SEEN.append(batch)
+    if len(SEEN) == int(os.environ.get("KILL_AT_STEP", 0)):
+        signal.raise_signal(signal.SIGKILL)
+    return squared_error(model, batch)
+
+
+def fit_counting(model, optimizer="adamw", **options):
+    SEEN.clear()
+    schedule = replace(SCHEDULE, optimizer=optimizer)
+    return fit(model, schedule, loss=counting, size=lambda example: example[0], **options)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
-def test_a_killed_training_ends_as_an_unbroken_one():
-    code = f"import runpy; runpy.run_path({__file__!r})['fit_until_killed'](13)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == -signal.SIGKILL
-    resumed, unbroken, batches = network(), network(), []
-    options = {"size": lambda example: example[0]}
-    history = fit(resumed, loss=lambda m, b: batches.append(b) or squared_error(m, b), folder="run", **options)
-    assert len(batches) == 8
-    assert history.drop(columns="seconds").equals(fit(unbroken, **options).drop(columns="seconds"))
+@pytest.mark.parametrize("optimizer", ["adamw", "muon"])
+def test_a_killed_training_ends_as_an_unbroken_one(optimizer):
+    code = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); import test_loop as t\n"
+    code += f"t.fit_counting(t.network(), {optimizer!r}, folder='run', save_seconds=0)"
+    killed = subprocess.run([sys.executable, "-c", code], env=os.environ | {"KILL_AT_STEP": "13"}, check=False)
+    assert killed.returncode == -signal.SIGKILL
+    resumed, unbroken = network(), network()
+    history = fit_counting(resumed, optimizer, folder="run")
+    assert len(SEEN) == 8
+    assert history.drop(columns="seconds").equals(fit_counting(unbroken, optimizer).drop(columns="seconds"))
     assert torch.equal(weights(resumed), weights(unbroken))
 
 
 def test_a_finished_training_is_only_loaded():
     first, second = network(), network()
-    assert fit(first, folder="run").equals(fit(second, folder="run", loss=None))
+    assert fit_counting(first, folder="run").equals(fit_counting(second, folder="run")) and not SEEN
     assert torch.equal(weights(first), weights(second))
     assert all(name.startswith("best/") for name in load_file("run/checkpoint.safetensors"))
+
+
+@pytest.mark.parametrize("changed", [1, 302, 599])
+def test_one_corrected_example_in_600_is_another_training(changed):
+    examples = [(x / 600, 0.0) for x in range(600)]
+    options = {"loss": squared_error, "validate": lambda model: 0, "folder": "run"}
+    train(network(), examples, SCHEDULE, **options)
+    examples[changed] = (examples[changed][0], 1.0)
+    with pytest.raises(NrlibError, match="the data changed"):
+        train(network(), examples, SCHEDULE, **options)
+
+
+def test_another_loss_is_another_training():
+    fit(network(), folder="run")
+    with pytest.raises(NrlibError, match="the code changed"):
+        fit(network(), folder="run", loss=lambda model, batch: 2 * squared_error(model, batch))
+
+
+def test_a_checkpoint_of_format_1_resumes():
+    """The file is from the first release, killed in step 13."""
+    shutil.copytree(Path(__file__).parent.parent / "format_1/training", "run")
+    resumed, unbroken = network(), network()
+    fit_counting(resumed, folder="run")
+    assert len(SEEN) == 8
+    fit_counting(unbroken)
+    torch.testing.assert_close(weights(resumed), weights(unbroken), atol=1e-4, rtol=1e-4)
+
+
+def test_a_larger_checkpoint_is_written_less_often():
+    assert checkpoint_interval(State(network(), {})) == 120
+    assert checkpoint_interval(State(nn.Linear(10_000, 10_000, bias=False, device="meta"), {})) == 1600
+
+
+def test_a_mac_trains_on_its_cpu(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    assert pick_device("auto").type == "cpu"
+
+
+def test_the_rate_rises_holds_and_falls():
+    schedule = Schedule(steps=100, warmup=0.1, cooldown=0.2)
+    assert [schedule.rate_factor(step) for step in (5, 10, 81, 91, 100)] == [0.5, 1, 1, 0.5, 0.05]
 
 
 def test_another_trainings_checkpoint_is_refused_and_kept():
     fit(network(), folder="run")
     before = Path("run/checkpoint.safetensors").read_bytes()
-    with pytest.raises(NrlibError, match="another model, data or schedule"):
+    with pytest.raises(NrlibError, match="the schedule changed"):
         fit(network(), replace(SCHEDULE, learning_rate=0.1), folder="run")
     assert Path("run/checkpoint.safetensors").read_bytes() == before
 
@@ -121,8 +175,8 @@ def test_nan_stops_the_training_and_keeps_the_last_good_checkpoint():
 
 
 def test_every_epoch_shows_every_example_once():
-    batches = list(SCHEDULE.batches(EXAMPLES, lambda example: example[0], done=0))
-    first, second = ([e for batch in batches[start : start + 5] for e in batch] for start in (0, 5))
+    drawn = list(batches(EXAMPLES, SCHEDULE, lambda example: example[0], done=0))
+    first, second = ([e for batch in drawn[start : start + 5] for e in batch] for start in (0, 5))
     assert sorted(first) == sorted(second) == EXAMPLES and first != second
 
 

@@ -1,7 +1,7 @@
 """Where the decoder looks while it writes, and whether the answer really comes from there."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import pandas as pd
 import torch
@@ -22,16 +22,22 @@ def attention(reasoner: Reasoner, problem: Problem) -> pd.DataFrame:
     (written,) = reasoner.answer([problem])
     shown = written if written.lstrip("-").isdigit() else ""  # a special token has no spelling to feed back
     with evaluating(reasoner):
-        layers = reasoner([problem], [shown], output_attentions=True).cross_attentions  # (1, head, written, input)
-    weights = torch.cat(layers).mean((0, 1))
+        output = reasoner([problem], [shown], output_attentions=True)
+    if reasoner.bart.config.is_encoder_decoder:
+        layers = output.cross_attentions  # each (1, heads, written, input)
+    else:
+        length = len(tokenize(problem))
+        layers = [layer[:, :, length - 1 :, :length] for layer in output.attentions]
+    weights = torch.cat(list(layers)).mean((0, 1))
     return pd.DataFrame(weights.float().cpu().numpy(), tokenize(shown)[1:], tokenize(problem))
 
 
 def attention_by_equation(reasoner: Reasoner, problem: Problem) -> pd.Series:
     """Each equation's share of the attention that the equations get while the answer is written."""
     weights = attention(reasoner, problem).mean()
-    ends = list(accumulate((len(tokenize(e)) - 1 for e in problem.equations), initial=1))  # each with its comma
-    sums = pd.Series({e.name: weights.iloc[ends[i] : ends[i + 1]].sum() for i, e in enumerate(problem.equations)})
+    lengths = [len(tokenize(equation)) - 1 for equation in problem.equations]  # with its comma, less <s> and </s>
+    spans = zip(problem.equations, pairwise(accumulate(lengths, initial=1)), strict=True)
+    sums = pd.Series({equation.name: weights.iloc[start:end].sum() for equation, (start, end) in spans})
     return sums / sums.sum()
 
 
@@ -41,6 +47,14 @@ def attention_test(
     """One row an equation: its `attention`, and whether the written answer `changes` when its literals are redrawn.
 
     Attention alone is a correlation. If the model reads from where it looks, the two columns agree.
+
+    Args:
+        reasoner: The model.
+        problems: What it is asked.
+        split, language: Where the new literals come from.
+
+    Returns:
+        The columns `input`, `variable`, `asked`, `attention`, `most_attended`, `written` and `changes`.
     """
     rows, redrawn = [], []
     for problem, written in zip(problems, reasoner.answer(problems), strict=True):

@@ -1,53 +1,19 @@
 """The thesis's four starting points: Scratch, Arith, LM and LM+Arith. A stage is trained once, then reused."""
 
-import hashlib
-import json
-import shutil
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from filelock import FileLock
-
-from nrlib.arithmetic.generators import arith_size, generate_arith
-from nrlib.arithmetic.seq2seq.denoising import english, infilling
 from nrlib.arithmetic.seq2seq.reasoner import Reasoner
+from nrlib.arithmetic.seq2seq.recipes import Pretraining
 from nrlib.arithmetic.seq2seq.small import SIZES
-from nrlib.arithmetic.seq2seq.tokens import tokenize
+from nrlib.arithmetic.seq2seq.stages import Report, arith_stage, lm_stage
 from nrlib.errors import unknown
-from nrlib.storage.files import DATA, cache_folder
-from nrlib.training import Schedule, train
+from nrlib.storage.files import read_json, write_json
+from nrlib.storage.stages import cached_stage, stage_name
 
 SETTINGS = ("Scratch", "Arith", "LM", "LM+Arith")
-TRAINED = 99.0  # Arith accuracy below this marks a checkpoint as under-trained
-_MAX_ARITH = 4_000_000  # problems held in memory; a longer training goes over them again
-_HELD_OUT = 1000  # words of English, for validation
-_REHEARSAL = 6  # Arith problems to one English passage; without any, a small model forgets its LM stage
-
-_USUAL: dict[str, dict[str, Any]] = {
-    "tiny": {"lm_steps": 2, "arith_steps": 2},
-    "small": {"lm_steps": 1500, "arith_steps": 6000, "arith_limit": 100, "batch_size": 64, "learning_rate": 2e-3},
-}
-
-Report = dict[str, Any]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Pretraining:
-    """How the stages are trained. Equal values name the same checkpoints, whatever a run's own seed."""
-
-    model: str
-    shift: int = 100
-    lm_steps: int = 0  # only for `small` and `tiny`; a published BART has had its LM stage
-    arith_steps: int = 100  # a token amount: bart-base needs far more, and a GPU
-    arith_limit: int = 1000
-    batch_size: int = 32
-    learning_rate: float = 1e-4
-
-    @classmethod
-    def of(cls, model: str, **changes: Any) -> Self:
-        """The usual recipe for `model`, with those `changes` that are not None. `small`'s checkpoints are bundled."""
-        return cls(model=model, **_USUAL.get(model, {}) | {k: v for k, v in changes.items() if v is not None})
+_UNUSED_FIELDS = {"LM": ("arith_steps", "arith_limit", "arith_literals"), "Arith": ("lm_steps", "lm_objective")}
 
 
 def starting_point(
@@ -59,87 +25,65 @@ def starting_point(
     seed: int = 0,
     device: str = "auto",
 ) -> tuple[Reasoner, Report]:
-    """The model that `setting` starts from, and what its stages reached.
+    """The model that a setting starts from. A stage that is neither bundled nor cached is trained first.
 
-    `shift` is for the training to come, and is the stages' own unless given. `seed` matters only to Scratch.
+    Args:
+        setting: `Scratch`, `Arith`, `LM` or `LM+Arith`.
+        recipe: The model, and how its stages are trained.
+        shift: K for the training to come; by default the stages' own.
+        dropout: For the training to come.
+        seed: For Scratch's random weights. The stages are the same for every seed.
+        device: Where a missing stage is trained.
+
+    Returns:
+        The model, and what its stages reached, such as `lm_loss` and `arith_accuracy`.
     """
-    shift = recipe.shift if shift is None else shift
     if setting not in SETTINGS:
         raise unknown("setting", setting, SETTINGS)
-    if setting == "Scratch" or (setting == "LM" and recipe.model not in SIZES):
-        return Reasoner.build(recipe.model, pretrained=setting == "LM", shift=shift, dropout=dropout, seed=seed), {}
-    path = _checkpoint(setting, recipe, device)
-    report = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
-    return Reasoner.load(path, shift=shift, dropout=dropout), report
+    shift = recipe.shift if shift is None else shift
+    if _needs_no_stage(setting, recipe):
+        size: dict[str, Any] = {"width": recipe.width, "depth": recipe.depth}
+        pretrained = setting == "LM"
+        return Reasoner.build(recipe.model, pretrained=pretrained, shift=shift, dropout=dropout, seed=seed, **size), {}
+
+    def build(path: Path, checkpoints: Path) -> None:
+        model, report = starting_point(_before(setting), recipe, device=device)
+        if setting == "LM":
+            report = lm_stage(model, recipe, device, checkpoints)
+        else:
+            report |= arith_stage(model, recipe, device, checkpoints, rehearse=bool(report))
+        write_json(path.with_suffix(".json"), report)
+        model.save(path, half=recipe.model in SIZES)  # the small model's stages are bundled
+
+    path = cached_stage(name_of(setting, recipe), build)
+    return Reasoner.load(path, shift=shift, dropout=dropout), read_json(path.with_suffix(".json"))
 
 
-def _checkpoint(setting: str, recipe: Pretraining, device: str) -> Path:
-    """The bundled checkpoint if there is one, else the cached one, which is trained on first use."""
-    unused = {"LM": ("arith_steps", "arith_limit"), "Arith": ("lm_steps",)}.get(setting, ())
-    key = json.dumps({name: value for name, value in asdict(recipe).items() if name not in unused}, sort_keys=True)
-    name = f"{setting.lower().replace('+', '-')}-{hashlib.sha256(key.encode()).hexdigest()[:8]}.safetensors"
-    if (bundled := DATA / "models" / name).exists():
-        return bundled
-    path = cache_folder() / "models" / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_suffix(".lock")):  # cells of a sweep wait for the one that trains it
-        if not path.exists():
-            model, report = starting_point("LM" if setting == "LM+Arith" else "Scratch", recipe, device=device)
-            work = path.with_suffix(".work")
-            if setting == "LM":
-                report = _lm_stage(model, recipe, device, work)
-            else:
-                report |= _arith_stage(model, recipe, device, work, rehearse="lm_examples" in report)
-            path.with_suffix(".json").write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
-            model.save(path)
-            shutil.rmtree(work)
-    return path
+def name_of(setting: str, recipe: Pretraining) -> str:
+    """A stage's name in the cache. It follows from the recipe, the weights before it, and the code that trains it."""
+    if recipe.model in SIZES:
+        size = SIZES[recipe.model]
+        recipe = replace(recipe, width=recipe.width or size.width, depth=recipe.depth or size.depth)
+    used = {name: value for name, value in asdict(recipe).items() if name not in _UNUSED_FIELDS.get(setting, ())}
+    before = _before(setting)
+    start: object
+    if not _needs_no_stage(before, recipe):
+        start = name_of(before, recipe)
+    elif recipe.model in SIZES:
+        start = None  # `Reasoner.build` makes it, and that is among the code
+    else:
+        model, _ = starting_point(before, recipe)
+        config = model.bart.config.to_dict()
+        del config["transformers_version"]
+        start = (config, model.state_dict())
+    label = setting.lower().replace("+", "-")
+    return stage_name(label, used, start, Reasoner, Pretraining.schedule, lm_stage if setting == "LM" else arith_stage)
 
 
-def _schedule(recipe: Pretraining, steps: int, device: str) -> Schedule:
-    return Schedule(steps=steps, batch_size=recipe.batch_size, learning_rate=recipe.learning_rate, device=device)
+def _needs_no_stage(setting: str, recipe: Pretraining) -> bool:
+    """A published model has had its LM stage."""
+    return setting == "Scratch" or (setting == "LM" and recipe.model not in SIZES)
 
 
-def _lm_stage(model: Reasoner, recipe: Pretraining, device: str, folder: Path) -> Report:
-    schedule, words = _schedule(recipe, recipe.lm_steps, device), english()
-    passages = infilling(words[_HELD_OUT:], schedule.steps * schedule.batch_size, seed=0)
-    validation = infilling(words[:_HELD_OUT], 256, seed=1)
-    history = train(
-        model,
-        passages,
-        schedule,
-        loss=Reasoner.text_loss,
-        validate=lambda model: -model.text_loss(validation).item(),
-        size=lambda pair: len(pair[0]),
-        folder=folder,
-        label="LM stage",
-    )
-    seconds = round(history.seconds.iloc[-1])
-    return {"lm_examples": len(passages), "lm_loss": round(-history.score.max(), 2), "lm_seconds": seconds}
-
-
-def _arith_stage(model: Reasoner, recipe: Pretraining, device: str, folder: Path, rehearse: bool) -> Report:
-    schedule, limit = _schedule(recipe, recipe.arith_steps, device), recipe.arith_limit
-    seen = schedule.steps * schedule.batch_size
-    counts = {"train": min(seen, _MAX_ARITH), "validation": min(seen, 500), "test": min(seen, 2000)}
-    problems = {s: generate_arith(s, min(n, arith_size(s, limit)), limit=limit) for s, n in counts.items()}
-    pairs = [(str(problem), str(problem.answer)) for problem in problems["train"]]
-    if rehearse:  # in place of some problems, so that both Arith stages take the same steps
-        pairs[:: _REHEARSAL + 1] = infilling(english()[_HELD_OUT:], len(pairs[:: _REHEARSAL + 1]), seed=2)
-    history = train(
-        model,
-        pairs,
-        schedule,
-        loss=Reasoner.text_loss,
-        validate=lambda model: model.accuracy(problems["validation"]),
-        size=lambda pair: len(tokenize(pair[0])),
-        folder=folder,
-        label="Arith stage",
-    )
-    accuracy, seconds = model.accuracy(problems["test"]), round(history.seconds.iloc[-1])
-    return {
-        "arith_examples": seen,
-        "arith_accuracy": accuracy,
-        "arith_seconds": seconds,
-        "under_trained": accuracy < TRAINED,
-    }
+def _before(setting: str) -> str:
+    return "LM" if setting == "LM+Arith" else "Scratch"

@@ -1,24 +1,39 @@
 """BARTs small enough to train from nothing in minutes, and the starting weights that let them."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import torch
 from transformers import BartConfig
 
-SIZES = {"tiny": (32, 2, 1, 1), "small": (96, 6, 3, 2)}  # width, heads, encoder layers, decoder layers
+from nrlib.errors import NrlibError
+
 _FREQUENCIES = torch.tensor([2.6, 1.9, 1.3, 0.85, 0.5, 0.27, 0.13, 0.05])  # radians a position
-_HEAD = 2 * len(_FREQUENCIES)  # the width of a head, in both sizes
-_NEIGHBOURS = (-1, -2, -3, 1, -4, 2)  # where each head starts by looking
+_HEAD = 2 * len(_FREQUENCIES)  # the width of an attention head
+_NEIGHBOURS = (-1, -2, -3, 1, -4, 2)  # where the first heads start by looking
 
 
-def small_config(size: str) -> BartConfig:
-    width, heads, encoder_layers, decoder_layers = SIZES[size]
+@dataclass(frozen=True)
+class Size:
+    width: int  # of every token's vector
+    depth: int  # encoder layers; the decoder has one fewer, and at least one
+
+
+SIZES = {"tiny": Size(width=32, depth=1), "small": Size(width=96, depth=3)}
+
+
+def small_config(name: str, width: int | None = None, depth: int | None = None) -> BartConfig:
+    """The architecture of `small` or `tiny`, with another width or depth if one is given."""
+    width = SIZES[name].width if width is None else width
+    depth = SIZES[name].depth if depth is None else depth
+    if width % _HEAD or width < 2 * _HEAD or depth < 1:
+        raise NrlibError(f"width must be 32 or a larger multiple of {_HEAD}, and depth 1 or more: not {width}, {depth}")
     return BartConfig(
         d_model=width,
-        encoder_layers=encoder_layers,
-        decoder_layers=decoder_layers,
-        encoder_attention_heads=heads,
-        decoder_attention_heads=heads,
+        encoder_layers=depth,
+        decoder_layers=max(1, depth - 1),
+        encoder_attention_heads=width // _HEAD,
+        decoder_attention_heads=width // _HEAD,
         encoder_ffn_dim=2 * width,
         decoder_ffn_dim=4 * width,
         max_position_embeddings=256,
@@ -40,9 +55,10 @@ def look_at_neighbours(bart: Any) -> None:
         table[:, :_HEAD] = torch.cat([angles.sin(), angles.cos()], 1) * 2 * bart.config.init_std
     for depth, layer in enumerate(bart.model.encoder.layers):
         attention = layer.self_attn
-        for head in range(attention.num_heads // 2 if depth else attention.num_heads):
+        heads = attention.num_heads // 2 if depth else attention.num_heads  # higher layers keep half of theirs free
+        for head, neighbour in enumerate(_NEIGHBOURS[:heads]):
             rows = slice(head * _HEAD, (head + 1) * _HEAD)
-            for projection, distance in ((attention.q_proj, _NEIGHBOURS[head]), (attention.k_proj, 0)):
+            for projection, distance in ((attention.q_proj, neighbour), (attention.k_proj, 0)):
                 projection.weight[rows] *= 0.3
                 projection.weight[rows, :_HEAD] = 0.9 * _rotation(distance)
         attention.v_proj.weight *= 1.5

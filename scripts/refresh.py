@@ -1,0 +1,48 @@
+"""Run notebooks at their defaults, keep their outputs and their claims, and rewrite the scorecard.
+
+python scripts/refresh.py 02 12
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import nbformat
+from scorecard import CLAIMS, write_docs
+
+from nrlib.cli import main
+from nrlib.runs.folders import EXECUTED, RESULT
+from nrlib.runs.notebooks import Notebook
+from nrlib.runs.results import read_result
+from nrlib.storage.files import replacing, write_json
+
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def keep_outputs(executed: Path, source: Path) -> None:
+    """Copy only the outputs: papermill's timings and paths stay behind, and so do widgets, which need a kernel."""
+    notebook = nbformat.read(source, 4)
+    ran = {cell.id: cell for cell in nbformat.read(executed, 4).cells}
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.execution_count = ran[cell.id].execution_count
+            cell.outputs = [output for output in ran[cell.id].outputs if _WIDGET not in output.get("data", {})]
+    with replacing(source) as partial:
+        nbformat.write(notebook, partial)
+
+
+def refresh(name: str) -> None:
+    notebook = Notebook.find(name)
+    with tempfile.TemporaryDirectory() as folder:
+        if status := main(["run", name, "--out", folder]):
+            sys.exit(status)
+        keep_outputs(Path(folder) / EXECUTED, notebook.path)
+        result = read_result(Path(folder) / RESULT)
+    if result["claims"]:
+        write_json(CLAIMS / notebook.name / RESULT, result)
+
+
+if __name__ == "__main__":
+    for argument in sys.argv[1:]:
+        refresh(argument)
+    write_docs()
