@@ -75,11 +75,11 @@ class _Editor(VBox):
                 self.text,
                 _row(self.markup, self.parse),
                 self.sentence,
-                self.picture,
                 _row(self.bunsetsu, self.head, self.label),
                 _row(self.cut, self.split, self.join),
                 _row(self.save, self.discard, self.remove),
                 self.message,
+                self.picture,  # last, so that a change of its height moves no button from under the pointer
             ]
         )
         self._run(self._parse)
