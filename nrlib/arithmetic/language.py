@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -14,12 +14,13 @@ OPERATORS: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": opera
 MAX_CHARACTERS = 1_000_000
 MAX_DIGITS = 100
 
-_OPERAND = rf"([a-z]+|-?[0-9]{{1,{MAX_DIGITS}}})"
+_OPERAND = r"([a-z]+|-?[0-9]{1,4000})"  # Python reads no longer a number
 _EQUATION = re.compile(rf"([a-z]+) ?= ?{_OPERAND}(?: ?([^a-z0-9 =?()]) ?{_OPERAND})?")
 _CALL = re.compile(rf"([a-z]+) ?= ?(min|max) ?\( ?{_OPERAND} ?, ?{_OPERAND} ?\)")
 _QUESTION = re.compile(r"([a-z]+) ?(?:=|\?|= ?\?)")
 _PARTING_COMMA = re.compile(r",(?![^(),]*\))")  # and not the one in min(a, b)
 _SAME_AS_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans("−∗", "-*")  # full width
+_THESIS_OPERATORS = {symbol: symbol for symbol in OPERATORS}
 SPELT_OUT = {"^": "max", "*": "min"}
 
 
@@ -142,14 +143,15 @@ def read(text: str, operators: Iterable[Operator] = ()) -> Problem:
     if len(text) > MAX_CHARACTERS:
         raise NrlibError(f"the problem is over the limit of {MAX_CHARACTERS:,} characters")
     plain = as_plain(text)
-    known: dict[str, str | Operator] = {symbol: symbol for symbol in OPERATORS}
-    known |= {as_plain(own.symbol): own for own in operators}
+    known: dict[str, str | Operator] = {**_THESIS_OPERATORS, **{as_plain(own.symbol): own for own in operators}}
     if symbol := re.search(f"[^a-z0-9 =,?(){re.escape(''.join(known))}]", plain):
         raise NrlibError(f"unknown symbol {symbol[0]!r}: the operations are a + b, a - b, max(a, b) and min(a, b)")
     *statements, last = (part.strip() for part in _PARTING_COMMA.split(plain))
     if not (question := _QUESTION.fullmatch(last)):
         raise NrlibError(f"a problem ends with a comma and a question such as 'b =', not {last[:40]!r}")
-    equations = tuple(_read_equation(statement, known) for statement in statements)
+    if re.search(f"[0-9]{{{MAX_DIGITS + 1}}}", plain):
+        raise NrlibError(f"a number may have at most {MAX_DIGITS} digits")
+    equations = tuple(read_equation(statement, known) for statement in statements)
     return Problem(equations, question[1]).checked()
 
 
@@ -158,14 +160,13 @@ def as_plain(text: str) -> str:
     return " ".join(text.translate(_SAME_AS_PLAIN).lower().split())
 
 
-def _read_equation(statement: str, known: dict[str, str | Operator]) -> Equation:
+def read_equation(statement: str, known: Mapping[str, str | Operator] = _THESIS_OPERATORS) -> Equation:
+    """One equation in plain characters. `known` gives the operator of each symbol."""
     if call := _CALL.fullmatch(statement):
         name, function, left, right = call.groups()
         return Equation(name, _read_operand(left), "^" if function == "max" else "*", _read_operand(right))
     if not (match := _EQUATION.fullmatch(statement)) or match[3] not in (None, *known):
-        raise NrlibError(
-            f"cannot read {statement[:40]!r}: write 'a = 1' or 'b = a + 2', with at most {MAX_DIGITS} digits a number"
-        )
+        raise NrlibError(f"cannot read {statement[:40]!r}: write 'a = 1', 'b = a + 2' or 'c = max(a, b)'")
     name, left, symbol, right = match.groups()
     if symbol is None:
         return Equation(name, _read_operand(left))

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 import ipywidgets
 
 from nrlib.arithmetic import read, show
+from nrlib.arithmetic.solver.checking import first_slip
+from nrlib.arithmetic.solver.scratchpad import solution
 from nrlib.errors import NrlibError
 from nrlib.viz.theme import PALETTE
 
@@ -40,7 +42,8 @@ def explore_steps(solver: "Solver", example: str) -> ipywidgets.VBox:
         except NrlibError as error:
             page, message.value, table.value = None, str(error), ""
             return
-        message.value = f"After {len(page.steps)} steps: {show(page.lines[-1])}. The exact answer is {problem.answer}."
+        slip = first_slip(problem, solution([show(page.lines[at + 1]) for at, _ in page.steps]))
+        message.value = f"No answer: {slip}." if slip else f"After {len(page.steps)} steps: {show(page.lines[-1])}."
         step.value, step.max = 1, len(page.steps)
         draw()
 

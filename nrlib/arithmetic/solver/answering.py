@@ -1,14 +1,14 @@
 """Answering a file of problems, as `nrlib solve` does."""
 
 import json
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import IO, Any
 
 from nrlib.arithmetic.language import MAX_CHARACTERS, Problem, read
+from nrlib.arithmetic.solver.checking import first_slip
 from nrlib.arithmetic.solver.network import Solver
-from nrlib.arithmetic.solver.scratchpad import LARGEST, TRAINED_RANGE, Solution
+from nrlib.arithmetic.solver.scratchpad import LARGEST, Solution
 from nrlib.errors import NrlibError
 
 _BATCH = 200
@@ -28,8 +28,11 @@ def answer_lines(solver: Solver, file: IO[str], at_once: bool) -> Iterator[tuple
                 )
                 continue
             found = next(solutions) if _largest(problem) <= LARGEST else Solution(None, [])
-            notes = [f"line {number}: warning: {warning}" for warning in _warnings(problem, found)]
-            yield {"input": _typed(line), **found._asdict()}, notes
+            record = {"input": _typed(line), **found._asdict()}
+            if slip := first_slip(problem, found):
+                yield record | {"answer": None, "error": slip}, [f"line {number}: {slip}"]
+            else:
+                yield record, []
 
 
 def _lines(file: IO[str]) -> Iterator[str]:
@@ -62,14 +65,3 @@ def _problem(line: str) -> Problem | str:
 
 def _largest(problem: Problem) -> int:
     return max(map(abs, problem.literals), default=0)
-
-
-def _warnings(problem: Problem, found: Solution) -> Iterator[str]:
-    written = [int(number) for step in found.steps for number in re.findall(r"\d+", step)]
-    if _largest(problem) > LARGEST:
-        yield f"a number is far outside the trained range of ±{TRAINED_RANGE}: the solver reads four digits at most"
-        return
-    if max([_largest(problem), *written]) > TRAINED_RANGE:
-        yield f"a number is outside the trained range of ±{TRAINED_RANGE}, so the answer may be wrong"
-    if found.answer is None:
-        yield f"the solver gave no answer within {len(found.steps)} steps"
