@@ -1,92 +1,197 @@
-"""Domain adaptation in two stages. Each is trained once for its weights, text and schedule, and then reused."""
+"""Domain adaptation in two stages: fitting an MLM head if the encoder has none, and then MLM itself.
 
-import hashlib
+A stage is trained once and cached. Its name is a fingerprint of all that makes it: the weights that it starts from,
+the model's settings and tokenizer, the text, the schedule, and the code as it is in the running program.
+"""
+
 import random
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
-from filelock import FileLock
+import torch
+from torch import nn
+from transformers import PretrainedConfig
 
 from nrlib.errors import NrlibError
-from nrlib.parsing.biaffine.mlm import MaskedModel, Text
+from nrlib.parsing.biaffine.encoder import Text
+from nrlib.parsing.biaffine.mlm import MaskedModel
 from nrlib.parsing.formulas import formula_tokens
-from nrlib.storage.files import cache_folder
+from nrlib.storage.model_files import read_model, write_model
+from nrlib.storage.stages import cached_stage, stage_name
 from nrlib.training import Schedule, train
+from nrlib.training.devices import pick_device
 
-MAX_TOKENS = 256  # of a text for MLM, counting a formula's symbols; longer ones are mostly one displayed derivation
-_MAX_HELD_OUT = 500
+FORMAT_VERSION = 1  # of a cached stage
+MAX_LENGTH = 256  # of a text for MLM, in characters and formula symbols; longer ones are mostly one derivation
+_MIN_TEXTS = 20
+_MAX_VALIDATION = 500
 _HEAD_RATE = 3e-3
-_BIAS_RATE = 3e-2  # the biases must reach the tokens' log frequencies, which lie ten apart
+_BIAS_RATE = 3e-2  # new biases must reach the tokens' log frequencies, which lie ten apart
+# What a module holds that has no bearing on a training, or is counted in another way.
+_NO_SETTINGS = {*vars(nn.Module()), "_subwords", "tokenizer", "recipe", "name_or_path"}
 
 
 def split_texts(texts: Sequence[Text]) -> tuple[list[Text], list[Text]]:
-    """Texts for training and a tenth, at most 500, for validation: shuffled, and without the overlong ones."""
-    short = [t for t in texts if sum(len(formula_tokens(m.text) if m.is_formula else m.text) for m in t) <= MAX_TOKENS]
-    if len(short) < 20:
-        raise NrlibError(f"MLM needs 20 or more sentences of at most {MAX_TOKENS} characters, and got {len(short)}")
+    """Shuffle texts and split them for MLM, leaving out those of over 256 characters and formula symbols.
+
+    Args:
+        texts: Each sentence's morphemes, as `analyse` gives them.
+
+    Returns:
+        The training texts, and a tenth (at most 500) for validation. The split is the same at every call.
+    """
+    short = [text for text in texts if _length(text) <= MAX_LENGTH]
+    if len(short) < _MIN_TEXTS:
+        raise NrlibError(
+            f"MLM needs {_MIN_TEXTS} or more sentences of at most {MAX_LENGTH} characters, and got {len(short)}"
+        )
     random.Random(0).shuffle(short)
-    held_out = min(len(short) // 10, _MAX_HELD_OUT)
+    held_out = min(len(short) // 10, _MAX_VALIDATION)
     return short[held_out:], short[:held_out]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Adaptation:
-    """How the stages are trained. Each keeps the checkpoint with the lowest validation loss."""
+    """How the stages are trained. Each keeps the checkpoint with the lowest validation loss, as the paper does.
+
+    Args:
+        epochs: Passes over the text in `adapt`.
+        learning_rate: The peak rate in `adapt`.
+        token_rate: The peak rate of the new tokens of [MATH] and Mixed; 0 is `learning_rate`.
+            They start far from where they belong, so a short training wants a higher one.
+        head_epochs: Passes over the text in `fit_head`.
+        batch_size: Sentences a step.
+        seed: Decides the order, the masks and dropout.
+        device: As in `Schedule`. A stage that one device trained serves all.
+    """
 
     epochs: float
     learning_rate: float
+    token_rate: float = 0.0
     head_epochs: float = 1.0
     batch_size: int = 16
     seed: int = 0
     device: str = "auto"
 
     def fit_head(self, model: MaskedModel, training: Sequence[Text], validation: Sequence[Text]) -> pd.DataFrame:
-        """Train only the MLM head. A random one would spend the first steps of adaptation damaging the encoder."""
-        trainable = [p for p in (*model.encoder.parameters(), model.formula_bias) if p.requires_grad]
+        """Train only the MLM head. A random one would spend the first steps of `adapt` damaging the encoder.
+
+        Args:
+            model: It is changed in place. One that has its pretrained head is left as it is.
+            training, validation: General text, from `split_texts`.
+
+        Returns:
+            The history that `train` gives, with minus the validation loss as `score`. Empty if nothing was trained.
+        """
+        if model.has_pretrained_head:
+            return pd.DataFrame(columns=["step", "examples", "loss", "score", "seconds"])
+        schedule = self._schedule(model, self.head_epochs * len(training), _HEAD_RATE)
+        others = [*model.encoder.parameters(), model.formula_bias]
+        frozen = [parameter for parameter in others if parameter.requires_grad]
         try:
-            for parameter in trainable:
+            for parameter in frozen:
                 parameter.requires_grad_(False)
-            schedule = self._schedule(self.head_epochs * len(training), _HEAD_RATE)
-            return _cached("MLM head", model, training, validation, schedule)
+            return _run_stage("mlm-head", model, training, validation, schedule)
         finally:
-            for parameter in trainable:
+            for parameter in frozen:
                 parameter.requires_grad_(True)
 
     def adapt(self, model: MaskedModel, training: Sequence[Text], validation: Sequence[Text]) -> pd.DataFrame:
-        """Train the encoder and the head by MLM."""
-        schedule = self._schedule(self.epochs * len(training), self.learning_rate)
-        return _cached("MLM", model, training, validation, schedule)
+        """Train the encoder and the head on the model's own `loss`.
 
-    def _schedule(self, examples: float, rate: float) -> Schedule:
+        Args:
+            model: It is changed in place, and so is its encoder.
+            training, validation: Text of the new domain, from `split_texts`.
+
+        Returns:
+            The history that `train` gives, with minus the validation loss as `score`.
+        """
+        schedule = self._schedule(model, self.epochs * len(training), self.learning_rate)
+        if self.token_rate:
+            schedule = replace(schedule, rates={**schedule.rates, "encoder.formulas.table": self.token_rate})
+        return _run_stage("mlm", model, training, validation, schedule)
+
+    def _schedule(self, model: MaskedModel, examples: float, rate: float) -> Schedule:
+        new_biases = ["formula_bias"] if model.has_pretrained_head else ["word_bias", "formula_bias"]
         return Schedule(
             steps=max(1, round(examples / self.batch_size)),
             batch_size=self.batch_size,
             learning_rate=rate,
-            rates={"word_bias": _BIAS_RATE, "formula_bias": _BIAS_RATE},
+            rates=dict.fromkeys(new_biases, _BIAS_RATE),
             validations=max(3, round(self.epochs)),
             seed=self.seed,
             device=self.device,
         )
 
 
-def _cached(
+def _length(text: Text) -> int:
+    return sum(len(formula_tokens(morpheme.text) if morpheme.is_formula else morpheme.text) for morpheme in text)
+
+
+def _run_stage(
     label: str, model: MaskedModel, training: Sequence[Text], validation: Sequence[Text], schedule: Schedule
 ) -> pd.DataFrame:
-    settings = {k: v for k, v in asdict(schedule).items() if k not in ("device", "precision", "micro_batch")}
-    key = hashlib.sha256(repr((settings, training, validation, str(model))).encode())
-    for parameter in model.parameters():
-        key.update(bytes([parameter.requires_grad]) + parameter.detach().flatten()[:64].cpu().numpy().tobytes())
-    folder = cache_folder() / "adapted" / key.hexdigest()[:16]
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "lock"):  # cells of a sweep wait for the one that trains it
-        return train(
-            model,
-            training,
-            schedule,
-            loss=MaskedModel.loss,
-            validate=lambda model: -model.measure(validation)["loss"],
-            size=model.encoder.size,
-            folder=folder,
-            label=label,
-        )
+    """Give the model the stage's weights, which are trained first unless the cache has them."""
+    device = pick_device(schedule.device)
+
+    def build(path: Path, checkpoints: Path) -> None:
+        # What follows draws the same random numbers, whether the stage was trained or found.
+        with torch.random.fork_rng(devices=[]):
+            history = _train(model, training, validation, schedule, checkpoints, label)
+        trained = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
+        write_model(path, "Adaptation", FORMAT_VERSION, {"history": history.to_dict("list")}, trained)
+
+    name = stage_name(
+        label,
+        _train,
+        replace(schedule, device="auto"),
+        [repr(text) for text in training],
+        [repr(text) for text in validation],
+        _model_state(model),
+        model.encoder.tokenization([*training, *validation]),
+    )
+    stored, weights = read_model(cached_stage(name, build), "Adaptation", FORMAT_VERSION)
+    model.load_state_dict(weights, strict=False)
+    model.to(device).eval()
+    return pd.DataFrame(stored["history"])
+
+
+def _train(
+    model: MaskedModel, training: Sequence[Text], validation: Sequence[Text], schedule: Schedule, work: Path, label: str
+) -> pd.DataFrame:
+    return train(
+        model,
+        training,
+        schedule,
+        loss=lambda model, texts: model.loss(texts),
+        validate=lambda model: -model.measure(validation)["loss"],
+        size=model.encoder.size,
+        folder=work,
+        label=label,
+    )
+
+
+def _model_state(model: MaskedModel) -> list[object]:
+    """All that decides what a model computes: each module's class and settings, the weights and the special tokens."""
+    tokenizer = model.encoder.tokenizer
+    return [
+        [(name, type(module), _module_settings(module)) for name, module in model.named_modules()],
+        [(name, parameter.requires_grad, parameter) for name, parameter in model.named_parameters()],
+        list(model.named_buffers()),
+        [tokenizer.cls_token_id, tokenizer.sep_token_id, tokenizer.mask_token_id, tokenizer.pad_token_id],
+    ]
+
+
+def _module_settings(module: nn.Module) -> dict[str, Any]:
+    """A module's own attributes, such as a dropout rate, a configuration, or a method patched onto it."""
+    settings = {}
+    for name, value in sorted(vars(module).items()):
+        if isinstance(value, PretrainedConfig):
+            about_the_file = ("_name_or_path", "transformers_version")
+            settings[name] = repr(sorted(item for item in value.to_dict().items() if item[0] not in about_the_file))
+        elif name not in _NO_SETTINGS:
+            settings[name] = value
+    return settings

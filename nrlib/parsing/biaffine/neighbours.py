@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
-import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from nrlib.errors import NrlibError
+from nrlib.parsing.biaffine.compression import compress, pack, rebuild, unpack
 from nrlib.parsing.formulas import formula_kind, formula_spans, formula_tokens
 from nrlib.parsing.morphemes import Morpheme, analyse
 from nrlib.storage.model_files import read_model, write_model
@@ -21,92 +21,140 @@ from nrlib.training.inference import evaluating, in_batches
 if TYPE_CHECKING:
     from nrlib.parsing.biaffine.encoder import Encoder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 has no packed arrays, no low-rank changes and no offset
+_LEVELS, _COMPACT_LEVELS = 127, 31  # of a stored vector, on each side of zero: 8 bits and 6
+_SAMPLE = 400  # sentences on which a stored encoder is compared with the true one
 
 
 class FormulaIndex:
-    """Every formula in some sentences: a row of `table` and a row of `vectors` each.
+    """Every formula in some sentences, as a vector. Two are near if their cosine, u · v / (‖u‖ ‖v‖), is high.
 
     As in the paper, ExprBERT's vector sees only the formula. Any other is BERT's output at its place in the sentence.
+
+    Args:
+        encoder: Usually one that MLM has adapted.
+        sentences: Texts with formulas between dollar signs.
+        saved_rank: Above 0, `save` writes a compact file. It keeps only so many directions of what training changed
+            in each layer, so the vectors of newly typed text are approximate.
+
+    Attributes:
+        table: One row a formula: `formula`, its `symbols`, its `kind` and its `sentence`.
+        vectors: Of length 1 and shape (formulas, width), in the table's order.
     """
 
-    def __init__(self, encoder: "Encoder", sentences: Iterable[str]) -> None:
+    def __init__(self, encoder: "Encoder", sentences: Iterable[str], *, saved_rank: int = 0) -> None:
+        if saved_rank < 0:
+            raise NrlibError(f"saved_rank must be 0 or more, not {saved_rank}")
+        self.saved_rank = saved_rank
         self._encoder: Callable[[], Encoder] = lambda: encoder
         self._sentences = list(dict.fromkeys(sentences))
-        self.table, self.vectors = _table(self._sentences), _embedded(encoder, self._sentences)
-
-    def save(self, path: Path | str) -> None:
-        """One small file. The trained weights are rounded to 8 bits, and the vectors are made anew with those."""
-        encoder = self._encoder()
-        arrays: dict[str, np.ndarray] = {}
-        for name, parameter in encoder.named_parameters():
-            unused = "pooler" in name or (encoder.recipe["formulas"] == "exprbert" and name.startswith("bert.encoder"))
-            if parameter.requires_grad and not unused:
-                weight = parameter.detach().cpu().numpy()
-                arrays |= quantised(name, weight) if weight.ndim == 2 else {name: weight}
-        vectors = _embedded(_rebuilt(encoder.recipe, arrays), self._sentences).numpy()
-        arrays |= {"mean": vectors.mean(0), **quantised("rest", vectors - vectors.mean(0))}
-        settings = {"encoder": encoder.recipe, "sentences": self._sentences}
-        write_model(path, "FormulaIndex", FORMAT_VERSION, settings, arrays)
-
-    @classmethod
-    def load(cls, path: Path | str) -> Self:
-        """The index that `save` wrote. Its encoder is fetched only when `nearest` meets a new sentence."""
-        settings, arrays = read_model(path, "FormulaIndex", FORMAT_VERSION, "numpy")
-        index, floats = cls.__new__(cls), restored(arrays)
-        index._encoder = cache(lambda: _rebuilt(settings["encoder"], arrays))
-        index._sentences, index.table = settings["sentences"], _table(settings["sentences"])
-        index.vectors = functional.normalize(torch.from_numpy(floats["mean"] + floats["rest"]))
-        return index
+        self._offset = torch.zeros(())  # what rounding a stored encoder took from every vector
+        self.table = _formula_table(self._sentences)
+        self.vectors = _embed(encoder, self._sentences)
 
     def nearest(self, text: str, count: int = 5) -> pd.DataFrame:
-        """The formulas nearest by cosine to the first one in `text`: each once, and never that one itself."""
-        symbols, known = _table([text]).symbols[0], self.table.index[self.table.sentence == text]
-        vector = self.vectors[known[0]] if len(known) else _embedded(self._encoder(), [text])[0]
-        others = self.table.assign(cosine=(self.vectors @ vector).numpy())[self.table.symbols != symbols]
-        best = others.sort_values("cosine", ascending=False, kind="stable").drop_duplicates("symbols")
-        return best[["formula", "kind", "cosine", "sentence"]].head(count).reset_index(drop=True)
+        """The formulas nearest to the first one in a text: each once, and never that one itself.
+
+        Args:
+            text: A formula between dollar signs, with any words round it.
+            count: How many.
+
+        Returns:
+            One row a neighbour, nearest first: `formula`, `kind`, `cosine` and `sentence`.
+        """
+        symbols = _formula_table([text]).symbols[0]
+        known = self.table.index[self.table.sentence == text]
+        query = self.vectors[known[0]] if len(known) else self._embed_new([text])[0]
+        found = self.table.assign(cosine=(self.vectors @ query).numpy())
+        found = found[found.symbols != symbols]
+        found = found.sort_values("cosine", ascending=False, kind="stable").drop_duplicates("symbols")
+        return found[["formula", "kind", "cosine", "sentence"]].head(count).reset_index(drop=True)
 
     def same_kind(self, count: int = 5) -> pd.DataFrame:
-        """For each distinct formula, the percentage of its `count` nearest others that share its kind, and `chance`."""
+        """How often a formula's neighbours are of its own kind.
+
+        Args:
+            count: The neighbours to look at.
+
+        Returns:
+            One row a distinct formula: `formula`, `kind`, the percentage of its neighbours that are of the `same`
+            kind, and the percentage that `chance` would give.
+        """
         distinct = self.table.drop_duplicates("symbols")
         if len(distinct) <= count:
             raise NrlibError(f"{count} neighbours need more than the {len(distinct)} distinct formulas here")
-        vectors, kinds = self.vectors[distinct.index.tolist()], distinct.kind.to_numpy()
-        nearest = (vectors @ vectors.T).fill_diagonal_(-torch.inf).topk(count).indices.numpy()
-        chance = (distinct.kind.map(distinct.kind.value_counts()) - 1) / (len(distinct) - 1)
-        same = (kinds[nearest] == kinds[:, None]).mean(1)
+        vectors = self.vectors[distinct.index.tolist()]
+        cosines = (vectors @ vectors.T).fill_diagonal_(-torch.inf)
+        neighbours = cosines.topk(count).indices.numpy()  # (formulas, count)
+        kinds = distinct.kind.to_numpy()
+        same = (kinds[neighbours] == kinds[:, None]).mean(1)
+        others_of_its_kind = distinct.kind.map(distinct.kind.value_counts()) - 1
+        chance = others_of_its_kind / (len(distinct) - 1)
         return distinct[["formula", "kind"]].assign(same=100 * same, chance=100 * chance)
 
+    def save(self, path: Path | str) -> None:
+        """Write the sentences, the vectors and the encoder's trained weights to one file, all numbers rounded."""
+        encoder = self._encoder()
+        with_formulas = list(dict.fromkeys(self.table.sentence))
+        sample = with_formulas[:: len(with_formulas) // _SAMPLE + 1]
+        arrays = compress(encoder, self.saved_rank, run=partial(_embed, encoder, sample))
+        stored_encoder = rebuild(encoder.recipe, restored(arrays))
+        arrays["offset"] = (self._embed_new(sample) - _embed(stored_encoder, sample)).mean(0).numpy()
 
-def _table(sentences: Sequence[str]) -> pd.DataFrame:
-    found = [(sentence[start:end], sentence) for sentence in sentences for start, end in formula_spans(sentence)]
-    if not found:
+        mean = self.vectors.mean(0)  # most of each vector, so the rest is rounded more finely without it
+        arrays["mean"] = mean.numpy()
+        arrays |= quantised("rest", (self.vectors - mean).numpy(), _COMPACT_LEVELS if self.saved_rank else _LEVELS)
+        settings = {"encoder": encoder.recipe, "sentences": self._sentences}
+        write_model(path, "FormulaIndex", FORMAT_VERSION, settings, pack(arrays))
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        """The index that `save` wrote to `path`. Its encoder is fetched only when `nearest` meets a new sentence."""
+        settings, arrays = read_model(path, "FormulaIndex", FORMAT_VERSION, "numpy")
+        floats = restored(unpack(arrays))
+        index = cls.__new__(cls)
+        index.saved_rank = 0
+        index._encoder = cache(partial(rebuild, settings["encoder"], floats))
+        index._sentences = settings["sentences"]
+        index._offset = torch.as_tensor(floats.get("offset", 0.0))
+        index.table = _formula_table(settings["sentences"])
+        index.vectors = functional.normalize(torch.from_numpy(floats["mean"] + floats["rest"]))
+        return index
+
+    def _embed_new(self, sentences: Sequence[str]) -> Tensor:
+        return functional.normalize(_embed(self._encoder(), sentences) + self._offset)
+
+
+def _formula_table(sentences: Sequence[str]) -> pd.DataFrame:
+    rows = []
+    for sentence in sentences:
+        for start, end in formula_spans(sentence):
+            formula = sentence[start:end]
+            rows.append((formula, "".join(formula_tokens(formula)), formula_kind(formula), sentence))
+    if not rows:
         raise NrlibError("the text has no formula: write one between dollar signs, as in 点$P$")
-    rows = [(text, "".join(formula_tokens(text)), formula_kind(text), sentence) for text, sentence in found]
     return pd.DataFrame(rows, columns=["formula", "symbols", "kind", "sentence"])
 
 
-def _embedded(encoder: "Encoder", sentences: Sequence[str]) -> Tensor:
+def _embed(encoder: "Encoder", sentences: Sequence[str]) -> Tensor:
+    """A vector of length 1 for each row of the sentences' `_formula_table`."""
+    texts = [analyse(sentence) for sentence in sentences]
     with evaluating(encoder):
-        parts = in_batches(partial(_vectors, encoder), [analyse(text) for text in sentences], len, batch_size=32)
-    return functional.normalize(torch.cat(parts).cpu())
+        by_sentence = in_batches(partial(_formula_vectors, encoder), texts, len, batch_size=32)
+    return functional.normalize(torch.cat(by_sentence).cpu())
 
 
-def _vectors(encoder: "Encoder", texts: Sequence[Sequence[Morpheme]]) -> list[Tensor]:
-    places = [[i for i, morpheme in enumerate(text) if morpheme.is_formula] for text in texts]
+def _formula_vectors(encoder: "Encoder", texts: Sequence[Sequence[Morpheme]]) -> list[Tensor]:
+    """For each text, a tensor of shape (its formulas, width)."""
+    positions = [_marked_formulas(text) for text in texts]
     if encoder.recipe["formulas"] != "exprbert":
-        return [row[at] for row, at in zip(encoder(texts), places, strict=True)]
-    formulas = [text[i].text for text, at in zip(texts, places, strict=True) for i in at]
-    rows, table = encoder.formulas(formulas, encoder.words)
-    return list(table[[row for (row,) in rows]].split([len(at) for at in places]))
+        return [vectors[own] for vectors, own in zip(encoder(texts), positions, strict=True)]
+    formulas = [text[position].text for text, own in zip(texts, positions, strict=True) for position in own]
+    rows, table = encoder.formulas(formulas, encoder.word_embeddings)
+    vectors = table[[row for (row,) in rows]]
+    return list(vectors.split([len(own) for own in positions]))
 
 
-def _rebuilt(recipe: dict[str, Any], arrays: dict[str, np.ndarray]) -> "Encoder":
-    from nrlib.parsing.biaffine.encoder import (
-        Encoder,  # transformers is slow to import, and a stored index may never need it
-    )
-
-    encoder = Encoder.build(**recipe)
-    encoder.load_state_dict({name: torch.from_numpy(array) for name, array in restored(arrays).items()}, strict=False)
-    return encoder
+def _marked_formulas(text: Sequence[Morpheme]) -> list[int]:
+    """Their positions. `analyse` also finds formulas with no dollar signs, which the table does not list."""
+    return [index for index, morpheme in enumerate(text) if morpheme.is_formula and formula_spans(morpheme.text)]

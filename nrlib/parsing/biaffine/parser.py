@@ -1,7 +1,10 @@
-"""The paper's parser (its section 2.4): an encoder and a biaffine scorer over bunsetsu."""
+"""The paper's parser (its section 2.4): an encoder and a biaffine scorer over bunsetsu.
+
+A bunsetsu speaks through two of its morphemes. Its form word (語形), usually a particle, says what head it wants.
+Its content word (主辞) says what it offers as a head.
+"""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
@@ -10,21 +13,31 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from nrlib.parsing.biaffine.encoder import Encoder, select
-from nrlib.parsing.trees import LABELS, Sentence
+from nrlib.parsing.biaffine.encoder import Encoder, gather_positions
+from nrlib.parsing.biaffine.scorer import Biaffine
+from nrlib.parsing.trees import LABELS, ROOT, Sentence
 from nrlib.storage.model_files import read_model, write_model
+from nrlib.training.batches import chunks
 from nrlib.training.inference import evaluating, in_batches
 
 FORMAT_VERSION = 1
-_IGNORED = -1  # the root's head, and padding
-_FAR = 12  # distances from here on share one bias
+_MAX_DISTANCE = 12  # longer arcs share its bias
+_DISTANCE_SCALE = 10  # so that Adam moves those biases quickly
+_BATCH_SIZE = 32  # outside training
 
 
 class Parser(nn.Module):
     """Scores each later bunsetsu as the head of each bunsetsu, and takes the best.
 
-    Two additions to the paper's model are off by default: `labels` predicts D, P, A or I for each arc
-    (otherwise all are D), and `distance` learns a bias for each arc length, which helps short trainings.
+    With d_i from the form word of bunsetsu i, h_j from the content word of j, and s the `Biaffine` score,
+
+        P(j is the head of i) = softmax over j > i of s(d_i, h_j).
+
+    Args:
+        encoder: It is shared and not copied, and trains with the parser.
+        labels: Also predict D, P, A or I for each arc. Otherwise all are D. The paper predicts none.
+        distance: Learn a bias for each arc length, which helps short trainings. The paper has none.
+        width: The length of d and of h.
     """
 
     def __init__(self, encoder: Encoder, *, labels: bool = False, distance: bool = False, width: int = 256) -> None:
@@ -32,83 +45,124 @@ class Parser(nn.Module):
         self.encoder = encoder
         self.as_dependent = nn.Sequential(nn.Linear(encoder.width, width), nn.GELU())
         self.as_head = nn.Sequential(nn.Linear(encoder.width, width), nn.GELU())
-        self.biaffine = nn.Linear(width, width)  # (U d + u) · h = hᵀ U d + uᵀ h
-        self.distance = nn.Parameter(torch.zeros(_FAR + 1)) if distance else None
-        self.labeller = (
-            nn.Sequential(nn.Linear(2 * width, width), nn.GELU(), nn.Linear(width, len(LABELS))) if labels else None
-        )
+        self.biaffine = Biaffine(width)
+        self.distance = nn.Parameter(torch.zeros(_MAX_DISTANCE + 1)) if distance else None
+        self.labeller: nn.Sequential | None = None
+        if labels:
+            self.labeller = nn.Sequential(nn.Linear(2 * width, width), nn.GELU(), nn.Linear(width, len(LABELS)))
 
     def forward(self, sentences: Sequence[Sentence]) -> tuple[Tensor, Tensor, Tensor]:
-        """Arc scores, with impossible arcs at the lowest value, and the two sets of vectors behind them."""
-        vectors = self.encoder([sentence.morphemes for sentence in sentences])  # (batch, morphemes, width)
-        forms, contents = zip(*map(_key_morphemes, sentences), strict=True)
-        dependents = self.as_dependent(select(vectors, forms))  # (batch, bunsetsu, width)
-        heads = self.as_head(select(vectors, contents))  # (batch, bunsetsu, width)
-        scores = (self.biaffine(dependents) @ heads.mT).float() / heads.shape[-1] ** 0.25  # (batch, dependent, head)
+        """Score every arc of the `sentences`.
+
+        Returns:
+            The scores, of shape (batch, dependent, head), with impossible arcs at the lowest value;
+            and d and h, each of shape (batch, bunsetsu, width).
+        """
+        vectors = self.encoder([sentence.morphemes for sentence in sentences])  # (batch, morphemes, encoder's width)
+        form_words, content_words = zip(*map(_form_and_content_words, sentences), strict=True)
+        dependents = self.as_dependent(gather_positions(vectors, form_words))
+        heads = self.as_head(gather_positions(vectors, content_words))
+        scores = self.biaffine(dependents, heads)
+
         index = torch.arange(scores.shape[1], device=scores.device)
-        span = index - index[:, None]  # (dependent, head)
+        arc_length = index - index[:, None]  # (dependent, head)
         if self.distance is not None:
-            scores = scores + 10 * self.distance[span.clamp(0, _FAR)]  # scaled, so that Adam moves it quickly
+            scores = scores + _DISTANCE_SCALE * self.distance[arc_length.clamp(0, _MAX_DISTANCE)]
         lengths = torch.tensor([len(sentence) for sentence in sentences], device=scores.device)
-        possible = (span > 0) & (index < lengths[:, None, None])
-        return scores.masked_fill(~possible, torch.finfo(scores.dtype).min), dependents, heads
+        is_padding = index >= lengths[:, None, None]
+        is_impossible = (arc_length <= 0) | is_padding
+        return scores.masked_fill(is_impossible, torch.finfo(scores.dtype).min), dependents, heads
 
     def loss(self, sentences: Sequence[Sentence]) -> Tensor:
-        """The negative log-likelihood of a gold tree, averaged over the sentences."""
+        """-Σ log P(gold head) over a tree's arcs, averaged over the `sentences`: a tensor of shape ().
+
+        With `labels`, the same for each arc's gold label is added.
+        """
         scores, dependents, heads = self(sentences)
-        gold = _pad([sentence.heads for sentence in sentences], scores.device)
-        total = functional.cross_entropy(scores.flatten(0, 1), gold.flatten(), ignore_index=_IGNORED, reduction="sum")
+        gold_heads = _padded([sentence.heads for sentence in sentences], scores.device)
+        has_arc = gold_heads != ROOT
+        total = functional.cross_entropy(scores[has_arc], gold_heads[has_arc], reduction="sum")
         if self.labeller:
-            labels = _pad([[LABELS.index(b.label) for b in s.bunsetsu] for s in sentences], scores.device)
-            logits, arcs = self.labeller(_pairs(dependents, heads, gold)), gold != _IGNORED
-            total = total + functional.cross_entropy(logits[arcs], labels[arcs], reduction="sum")
+            label_ids = [[LABELS.index(bunsetsu.label) for bunsetsu in tree.bunsetsu] for tree in sentences]
+            gold_labels = _padded(label_ids, scores.device)
+            logits = self.labeller(_arc_features(dependents, heads, gold_heads))
+            total = total + functional.cross_entropy(logits[has_arc], gold_labels[has_arc], reduction="sum")
         return total / len(sentences)
 
-    def decode(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """The best head of each bunsetsu. As in the paper there is no tree decoder, so arcs may cross."""
-        scores, dependents, heads = self(sentences)
-        best = scores.argmax(-1)
-        labels = self.labeller(_pairs(dependents, heads, best)).argmax(-1) if self.labeller else torch.zeros_like(best)
-        return [
-            s.with_arcs([*arcs[: len(s) - 1], -1], [*(LABELS[k] for k in kinds[: len(s) - 1]), "D"])
-            for s, arcs, kinds in zip(sentences, best.tolist(), labels.tolist(), strict=True)
-        ]
+    def validation_loss(self, sentences: Sequence[Sentence]) -> float:
+        """The `loss` of any number of gold `sentences`, without dropout. The paper chooses its checkpoint by it."""
+        batches = chunks(sorted(sentences, key=self.size), _BATCH_SIZE)
+        with evaluating(self):
+            total = sum(len(batch) * self.loss(batch).item() for batch in batches)
+        return total / len(sentences)
 
     def parse(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """The sentences with predicted arcs in place of their own."""
+        """Give each bunsetsu its best head. As in the paper there is no tree decoder, so arcs may cross.
+
+        Args:
+            sentences: Any number, cut into bunsetsu. Their own arcs are ignored.
+
+        Returns:
+            The same sentences in the same order, with the predicted arcs.
+        """
         with evaluating(self):
-            return in_batches(self.decode, sentences, self.size, batch_size=32)
+            return in_batches(self._decode, sentences, self.size, _BATCH_SIZE)
 
     def size(self, sentence: Sentence) -> int:
-        """A sentence's length in subwords, to batch like with like."""
+        """A sentence's length in subwords, by which `train` batches like with like."""
         return self.encoder.size(sentence.morphemes)
 
     def save(self, path: Path | str) -> None:
         """Write the trained weights to one safetensors file. The tokenizer and any frozen weights are only named."""
-        shape = {"labels": bool(self.labeller), "distance": self.distance is not None}
-        settings = {"encoder": self.encoder.recipe, **shape, "width": self.biaffine.in_features}
-        tensors = {name: p.detach() for name, p in self.named_parameters() if p.requires_grad}
-        write_model(path, "Parser", FORMAT_VERSION, settings, tensors)
+        settings = {
+            "encoder": self.encoder.recipe,
+            "labels": self.labeller is not None,
+            "distance": self.distance is not None,
+            "width": self.biaffine.in_features,
+        }
+        trained = {name: parameter for name, parameter in self.named_parameters() if parameter.requires_grad}
+        write_model(path, "Parser", FORMAT_VERSION, settings, trained)
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
-        """The parser that `save` wrote. Its encoder must still be on Hugging Face or in its folder."""
-        settings, tensors = read_model(path, "Parser", FORMAT_VERSION)
-        parser = cls(Encoder.build(**settings.pop("encoder")), **settings)
-        parser.load_state_dict(tensors, strict=False)
+        """The parser that `save` wrote to `path`. Its encoder must still be on Hugging Face or in its folder."""
+        settings, weights = read_model(path, "Parser", FORMAT_VERSION)
+        encoder = Encoder.build(**settings.pop("encoder"))
+        parser = cls(encoder, **settings)
+        parser.load_state_dict(weights, strict=False)
         return parser.eval()
 
+    def _decode(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        scores, dependents, heads = self(sentences)
+        best_heads = scores.argmax(-1)
+        best_labels = torch.zeros_like(best_heads)
+        if self.labeller:
+            best_labels = self.labeller(_arc_features(dependents, heads, best_heads)).argmax(-1)
+        parsed = []
+        for sentence, head_row, label_row in zip(sentences, best_heads.tolist(), best_labels.tolist(), strict=True):
+            arcs = len(sentence) - 1
+            labels = [LABELS[label] for label in label_row[:arcs]]
+            parsed.append(sentence.with_arcs([*head_row[:arcs], ROOT], [*labels, "D"]))
+        return parsed
 
-def _key_morphemes(sentence: Sentence) -> tuple[list[int], list[int]]:
+
+def _form_and_content_words(sentence: Sentence) -> tuple[list[int], list[int]]:
     """Where each bunsetsu's form word and content word stand among the sentence's morphemes."""
-    starts = accumulate((len(b.morphemes) for b in sentence.bunsetsu), initial=0)
-    placed = list(zip(starts, sentence.bunsetsu, strict=False))
-    return [start + b.form_word for start, b in placed], [start + b.content_word for start, b in placed]
+    form_words, content_words = [], []
+    start = 0
+    for bunsetsu in sentence.bunsetsu:
+        form_words.append(start + bunsetsu.form_word)
+        content_words.append(start + bunsetsu.content_word)
+        start += len(bunsetsu.morphemes)
+    return form_words, content_words
 
 
-def _pairs(dependents: Tensor, heads: Tensor, chosen: Tensor) -> Tensor:
-    return torch.cat([dependents, heads.take_along_dim(chosen.clamp(min=0)[..., None], dim=1)], dim=-1)
+def _arc_features(dependents: Tensor, heads: Tensor, chosen: Tensor) -> Tensor:
+    """Each dependent's vector beside that of its `chosen` head: (batch, bunsetsu, 2 × width)."""
+    own_heads = heads.take_along_dim(chosen.clamp(min=0)[..., None], dim=1)
+    return torch.cat([dependents, own_heads], dim=-1)
 
 
-def _pad(rows: list[list[int]], device: torch.device) -> Tensor:
-    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=_IGNORED).to(device)
+def _padded(rows: list[list[int]], device: torch.device) -> Tensor:
+    """Padding looks like a root: it has no arc."""
+    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=ROOT).to(device)

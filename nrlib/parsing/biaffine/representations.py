@@ -1,9 +1,18 @@
 """The paper's four ways to show a formula to BERT (its section 2.2).
 
-Each turns a batch's formulas into a small table of embeddings, and each formula into rows of that table.
+Where an ordinary word w gets the row E[w] of BERT's embedding table, a formula of symbols s₁ … sₙ gets
+
+    [UNK]       E[UNK]
+    [MATH]      E[MATH], a new row
+    Mixed       E[s₁], …, E[sₙ], new rows
+    ExprBERT    a second BERT's [CLS] vector of s₁ … sₙ
+
+Each is a module with two methods. `tokens` names the tokens of one formula. `forward` takes a batch's formulas and
+the word embeddings E. It returns each formula's rows in a small table, and that table, of shape (rows, width).
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from string import ascii_letters, digits
 from typing import Any
 
@@ -27,12 +36,15 @@ _OTHER = "[OTHER]"
 # Fixed, so that no text decides it. The paper's has 241 tokens.
 FORMULA_TOKENS = (_OTHER, *ascii_letters, *digits, *"+-*/=<>()[]{}|^_,.:;!'", *(f"\\{c}" for c in _COMMANDS.split()))
 _IDS = {token: index for index, token in enumerate(FORMULA_TOKENS)}
-_WINDOW = 512  # tokens that ExprBERT reads of one formula, with its [CLS]
+_CLS = len(FORMULA_TOKENS)  # ExprBERT's two special tokens
+_PADDING = _CLS + 1
+_MAX_LENGTH = 512  # tokens that ExprBERT reads of one formula, with its [CLS]
+_BUCKETS = (1, 4, 16, 64, 256, _MAX_LENGTH)  # formulas between two of these lengths are read together
 
 Rows = list[list[int]]
 
 
-class Unknown(nn.Module):
+class UnknownToken(nn.Module):
     """Every formula is the encoder's own unknown token."""
 
     def __init__(self, unknown_id: int) -> None:
@@ -46,8 +58,8 @@ class Unknown(nn.Module):
         return [[0] for _ in formulas], words[self.unknown_id, None]
 
 
-class OneToken(nn.Module):
-    """Every formula is one new token."""
+class MathToken(nn.Module):
+    """Every formula is one new token, which starts random, with the mean and spread of the words."""
 
     def __init__(self, words: Tensor) -> None:
         super().__init__()
@@ -65,8 +77,11 @@ class Mixed(nn.Module):
 
     def __init__(self, words: Tensor, tokenizer: Any) -> None:
         super().__init__()
-        names = (tokenizer.encode(token.lstrip("\\"), add_special_tokens=False) for token in FORMULA_TOKENS)
-        self.table = nn.Parameter(torch.stack([words[ids or [tokenizer.unk_token_id]].mean(0) for ids in names]))
+        rows = []
+        for token in FORMULA_TOKENS:
+            subwords = tokenizer.encode(token.lstrip("\\"), add_special_tokens=False) or [tokenizer.unk_token_id]
+            rows.append(words[subwords].mean(0))
+        self.table = nn.Parameter(torch.stack(rows))
 
     def tokens(self, formula: str) -> list[str]:
         return [FORMULA_TOKENS[index] for index in _ids(formula)]
@@ -82,13 +97,13 @@ class ExprBert(nn.Module):
         super().__init__()
         width = words.shape[1]
         config = BertConfig(
-            vocab_size=len(FORMULA_TOKENS) + 2,  # then [CLS] and padding
-            pad_token_id=len(FORMULA_TOKENS) + 1,
+            vocab_size=_PADDING + 1,
+            pad_token_id=_PADDING,
             hidden_size=width,
             num_hidden_layers=layers,
             num_attention_heads=max(1, width // 64),
             intermediate_size=4 * width,
-            max_position_embeddings=_WINDOW,
+            max_position_embeddings=_MAX_LENGTH,
             hidden_dropout_prob=dropout,
             attention_probs_dropout_prob=dropout,
             attn_implementation="eager",
@@ -100,32 +115,38 @@ class ExprBert(nn.Module):
         return [f"e({''.join(formula_tokens(formula))})"]
 
     def forward(self, formulas: Sequence[str], words: Tensor) -> tuple[Rows, Tensor]:
-        keys = [(len(FORMULA_TOKENS), *_ids(formula)) for formula in formulas]
-        distinct = {key: row for row, key in enumerate(sorted(set(keys), key=lambda key: (len(key), key)))}
-        for formula, key in zip(formulas, keys, strict=True):
-            if len(key) > _WINDOW:
-                raise NrlibError(f"the formula {formula[:20]!r}... has {len(key)} tokens; ExprBERT reads {_WINDOW}")
+        sequences = [(_CLS, *_ids(formula)) for formula in formulas]
+        for formula, ids in zip(formulas, sequences, strict=True):
+            if len(ids) > _MAX_LENGTH:
+                raise NrlibError(f"the formula {formula[:20]!r}... has {len(ids)} tokens; ExprBERT reads {_MAX_LENGTH}")
+        distinct = sorted(set(sequences), key=lambda ids: (len(ids), ids))
+        row_of = {ids: row for row, ids in enumerate(distinct)}
+
         # Most formulas are a few symbols. Read beside a long one, they would be nearly all padding.
-        groups = [[key for key in distinct if low < len(key) <= 4 * low] for low in (1, 4, 16, 64, 256)]
-        table = torch.cat([words[:0], *(self._read(group) for group in groups if group)])
-        return [[distinct[key]] for key in keys], table
+        parts = [words[:0]]  # the table of a batch with no formula
+        for shorter, longest in pairwise(_BUCKETS):
+            if bucket := [ids for ids in distinct if shorter < len(ids) <= longest]:
+                parts.append(self._cls_vectors(bucket))
+        return [[row_of[ids]] for ids in sequences], torch.cat(parts)
 
-    def _read(self, keys: list[tuple[int, ...]]) -> Tensor:
-        padding = self.bert.config.pad_token_id
-        ids = pad_sequence([torch.tensor(key) for key in keys], True, padding).to(self.bert.device)
-        return self.scale * self.bert(ids, ids != padding).last_hidden_state[:, 0]
+    def _cls_vectors(self, sequences: list[tuple[int, ...]]) -> Tensor:
+        ids = pad_sequence([torch.tensor(ids) for ids in sequences], batch_first=True, padding_value=_PADDING)
+        ids = ids.to(self.bert.device)
+        states = self.bert(ids, attention_mask=ids != _PADDING).last_hidden_state
+        return self.scale * states[:, 0]
 
 
-Representation = Unknown | OneToken | Mixed | ExprBert
+Representation = UnknownToken | MathToken | Mixed | ExprBert
 
 
-def represent(name: str, bert: Any, tokenizer: Any, formula_layers: int) -> Representation:
+def formula_representation(name: str, bert: Any, tokenizer: Any, formula_layers: int) -> Representation:
+    """The representation of that name for this encoder. ExprBERT has `formula_layers`, or with 0 as many as `bert`."""
     words = bert.get_input_embeddings().weight.detach()
     match name:
         case "unk":
-            return Unknown(tokenizer.unk_token_id)
+            return UnknownToken(tokenizer.unk_token_id)
         case "math":
-            return OneToken(words)
+            return MathToken(words)
         case "mixed":
             return Mixed(words, tokenizer)
         case "exprbert":

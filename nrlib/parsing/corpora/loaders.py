@@ -1,4 +1,4 @@
-"""Where trees come from: a user's files, the Wikipedia Annotated Corpus, and the bundled math treebank."""
+"""Treebanks by name: our own, and the Wikipedia Annotated Corpus."""
 
 import hashlib
 import re
@@ -7,11 +7,12 @@ import zlib
 from pathlib import Path
 
 from nrlib.errors import unknown
-from nrlib.parsing.corpora.jsonl import read_jsonl
+from nrlib.parsing.corpora.entrance import load_entrance_trees
 from nrlib.parsing.corpora.knp import read_knp
+from nrlib.parsing.corpora.readers import read_trees
 from nrlib.parsing.trees import Treebank
 from nrlib.storage.downloads import github_archive
-from nrlib.storage.files import DATA, files_under, read_text
+from nrlib.storage.files import DATA
 
 WAC_REPOSITORY = "ku-nlp/WikipediaAnnotatedCorpus"
 WAC_COMMIT = "7d87af5ebb4ddb5aca5b6b99f00d66cfa239c570"
@@ -20,26 +21,29 @@ _WAC_FILE = re.compile(r"[^/]+/(?:knp/\w+/(\w+\.knp)|id/((?:train|dev|test)\.id)
 _WAC_SPLITS = {"train": "train.id", "validation": "dev.id", "test": "test.id"}
 
 _TREEBANKS = {"exam": "treebank", "prose": "prose_treebank", "web": "web_treebank", "scope": "scope_treebank"}
-
-MAX_FILE_MB = 500
-_READERS = {".knp": read_knp, ".jsonl": read_jsonl}
-
-
-def read_trees(path: Path | str) -> Treebank:
-    """The trees of a `.knp` or `.jsonl` file, or of all such files under a folder, in order of name."""
-    files = files_under(path, _READERS)
-    return Treebank(s for file in files for s in _READERS[file.suffix.lower()](read_text(file, MAX_FILE_MB), str(file)))
+CORPORA = ("wac", "treebank", "treebank+prose", "entrance")  # the names that `load_corpus` does not take for paths
 
 
 def load_treebank(part: str = "exam") -> Treebank:
-    """A bundled treebank, model-written and model-labelled: `exam`, `prose`, `web` or `scope`."""
+    """One of our treebanks, all model-labelled. docs/treebank.md has their data cards.
+
+    Args:
+        part: `exam`, `prose`, `web` or `scope`, which are model-written and bundled. Or `entrance`: real entrance-exam
+            problems, whose text (CC BY-NC-SA 4.0) is downloaded once.
+    """
+    if part == "entrance":
+        return load_entrance_trees()
     if part not in _TREEBANKS:
-        raise unknown("treebank", part, _TREEBANKS)
+        raise unknown("treebank", part, [*_TREEBANKS, "entrance"])
     return read_trees(DATA / _TREEBANKS[part])
 
 
 def load_wac(split: str) -> Treebank:
-    """An official split of the Wikipedia Annotated Corpus (Kyoto University, CC BY-SA 4.0), downloaded once."""
+    """The Wikipedia Annotated Corpus (Kyoto University, CC BY-SA 4.0), downloaded once.
+
+    Args:
+        split: `train`, `validation` or `test`, as the corpus itself defines them.
+    """
     if split not in _WAC_SPLITS:
         raise unknown("split", split, _WAC_SPLITS)
     files = _wac_files(github_archive(WAC_REPOSITORY, WAC_COMMIT, _is_wac))
@@ -47,11 +51,24 @@ def load_wac(split: str) -> Treebank:
     return Treebank(sentence for name in names for sentence in read_knp(files[name].decode(), name))
 
 
-def load_corpus(name: Path | str) -> Treebank:
-    """What a notebook's `corpus` names: `wac` (its training split), `treebank`, `treebank+prose`, or your own path."""
-    if name == "treebank+prose":
-        return Treebank([*load_treebank(), *load_treebank("prose")])
-    return load_wac("train") if name == "wac" else load_treebank() if name == "treebank" else read_trees(name)
+def load_corpus(name: Path | str, encoding: str = "utf-8") -> Treebank:
+    """The trees that a notebook's `corpus` or `math_corpus` names.
+
+    Args:
+        name: `wac` (its training split), `treebank` (our exam treebank), `treebank+prose` or `entrance`.
+            Anything else is a file or folder for `read_trees`.
+        encoding: Of your own files.
+    """
+    match name:
+        case "wac":
+            return load_wac("train")
+        case "treebank":
+            return load_treebank("exam")
+        case "treebank+prose":
+            return Treebank([*load_treebank("exam"), *load_treebank("prose")])
+        case "entrance":
+            return load_treebank("entrance")
+    return read_trees(name, encoding)
 
 
 def _wac_files(archive: Path) -> dict[str, bytes]:

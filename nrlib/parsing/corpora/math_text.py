@@ -1,18 +1,20 @@
 """Unlabelled math text: a user's documents, or the open ones that stand in for the paper's exam problems."""
 
-import csv
-import io
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from nrlib.errors import unknown
+from nrlib.parsing.corpora import document_lists as lists
+from nrlib.parsing.corpora.entrance import exam_documents, is_kept_out
 from nrlib.parsing.corpora.loaders import load_treebank
 from nrlib.parsing.documents.markups import SUFFIXES, markup_of
 from nrlib.parsing.documents.sources import DocumentError, read_file, read_sentences
 from nrlib.parsing.morphemes import PARTICLE, analyse
-from nrlib.storage.downloads import PinnedFile, github_files
-from nrlib.storage.files import DATA, files_under, open_text, read_text
+from nrlib.storage.files import files_under, open_text
+
+GENRES = ("entrance-problems", "entrance-solutions", "open-textbooks")
 
 
 def load_math_text(source: Path | str = "documents") -> list[str]:
@@ -20,7 +22,9 @@ def load_math_text(source: Path | str = "documents") -> list[str]:
 
     Args:
         source: `documents` are those of `data/math_documents.tsv`, downloaded once. `treebank` is the text of our own,
-            which needs no download. Anything else is a file of a kind that `nrlib parse` reads, or a folder of them.
+            which needs no download. `entrance-problems`, `entrance-solutions` and `open-textbooks` (both lists of open
+            documents) are downloaded too, may be joined by `+`, and leave out the years of `is_kept_out`.
+            Anything else is a file of a kind that `nrlib parse` reads, or a folder of them.
 
     Returns:
         The sentences in the order of their files. A part of a file that cannot be read is named in a warning.
@@ -28,14 +32,15 @@ def load_math_text(source: Path | str = "documents") -> list[str]:
     if source == "treebank":
         return [tree.text for tree in load_treebank()]
     if source == "documents":
-        return prose(pinned_sentences(listed_documents(DATA / "math_documents.tsv")))
+        return prose(pinned_sentences(listed_documents(lists.MATH_DOCUMENTS)))
+    if isinstance(source, str) and any(part in GENRES for part in source.split("+")):
+        return _genre_sentences(source.split("+"))
     return prose(_own_sentences(files_under(source, SUFFIXES)))
 
 
 def listed_documents(table: Path) -> list[Path]:
     """The files that a table lists by repository, commit, path and sha256, downloaded unless they are cached."""
-    rows = csv.DictReader(io.StringIO(read_text(table, limit_mb=1)), delimiter="\t")
-    return github_files([PinnedFile(*(row[field] for field in PinnedFile._fields)) for row in rows])
+    return lists.download(lists.read_document_list(table))
 
 
 def pinned_sentences(files: Iterable[Path]) -> Iterator[str]:
@@ -49,6 +54,30 @@ def pinned_sentences(files: Iterable[Path]) -> Iterator[str]:
 def prose(sentences: Iterable[str]) -> list[str]:
     """The distinct sentences that have a particle. The others are labels, bare formulas or another language."""
     return [text for text in dict.fromkeys(sentences) if any(word.pos == PARTICLE for word in analyse(text))]
+
+
+def _genre_sentences(genres: list[str]) -> list[str]:
+    documents = [document for genre in genres for document in _genre_documents(genre)]
+    sentences = prose(pinned_sentences(lists.download(documents)))
+    # Other years repeat some sentences of the kept-out ones, and textbooks quote some.
+    kept_out = {_letters(tree.text) for tree in load_treebank("entrance") if is_kept_out(tree)}
+    return [text for text in sentences if _letters(text) not in kept_out]
+
+
+def _genre_documents(genre: str) -> list[lists.Document]:
+    match genre:
+        case "entrance-problems":
+            return exam_documents("problem")
+        case "entrance-solutions":
+            return exam_documents("solution")
+        case "open-textbooks":
+            return lists.read_document_list(lists.MATH_DOCUMENTS) + lists.read_document_list(lists.MORE_MATH_DOCUMENTS)
+    raise unknown("genre", genre, GENRES)
+
+
+def _letters(text: str) -> str:
+    """What two copies of a sentence share, whatever their spaces and punctuation."""
+    return "".join(filter(str.isalnum, text))
 
 
 def _own_sentences(files: list[Path]) -> Iterator[str]:

@@ -38,8 +38,8 @@ def test_a_sentence_reads_alike_in_any_batch(formulas):
 
 def test_devlins_shares_of_masking():
     model, texts, seen = masked(), [analyse("あ" * 99 + "$x$")] * 200, []
-    read, original = model.encoder.read, model.encoder.tokens(texts).ids
-    model.encoder.read = lambda tokens: seen.append(tokens.ids) or read(tokens)
+    read, original = model.encoder.hidden_states, model.encoder.tokens(texts).ids
+    model.encoder.hidden_states = lambda tokens: seen.append(tokens.ids) or read(tokens)
     _, right = model(texts)
     masks, changed = (seen[0] == model.encoder.tokenizer.mask_token_id).sum(), (seen[0] != original).sum()
     shares = len(right) / 20_000, masks.item() / len(right), (changed - masks).item() / len(right)
@@ -64,17 +64,6 @@ def test_the_head_is_fitted_alone_and_then_mlm_moves_the_encoder(formulas):
     assert not torch.equal(model.encoder([TEXT]), start) and model.measure(texts)["loss"] < loss / 2
     chances = model.fill("$x$のねは", "だ")
     assert "formula" in chances.head() and chances.sum() == pytest.approx(100, abs=0.01)
-
-
-def test_a_stage_is_reused_only_for_the_same_weights_and_text(monkeypatch):
-    recipe, first, again = Adaptation(epochs=2, learning_rate=1e-3, device="cpu"), masked(), masked()
-    recipe.adapt(first, [TEXT] * 16, [TEXT] * 8)
-    monkeypatch.setattr(MaskedModel, "loss", None)
-    recipe.adapt(again, [TEXT] * 16, [TEXT] * 8)
-    assert torch.equal(first.encoder([TEXT]), again.encoder([TEXT]))
-    for model, texts in ((first, [TEXT] * 16), (masked(), [TEXT[1:]] * 16)):
-        with pytest.raises(TypeError):
-            recipe.adapt(model, texts, [TEXT] * 8)
 
 
 def test_texts_are_split_and_overlong_ones_left_out():

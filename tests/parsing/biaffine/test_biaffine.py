@@ -1,10 +1,12 @@
+from pathlib import Path
+
 import pytest
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import BertConfig, BertJapaneseTokenizer, BertModel, PreTrainedTokenizerFast
 
 from nrlib import DATA, NrlibError
-from nrlib.parsing import Encoder, Parser, Sentence, load_treebank, score
+from nrlib.parsing import Biaffine, Encoder, Parser, Sentence, load_treebank, score
 from nrlib.training import Schedule, train
 
 SPECIAL = {f"{role}_token": f"[{role.upper()}]" for role in ("pad", "unk", "cls", "sep", "mask")}
@@ -16,9 +18,9 @@ def trees():
     return load_treebank()[:12]
 
 
-def save_bert(folder):
-    config = BertConfig(vocab_size=20, hidden_size=8, num_hidden_layers=3, num_attention_heads=2, intermediate_size=8)
-    BertModel(config).save_pretrained(folder)
+def save_bert(folder, **options):
+    shape = {"hidden_size": 8, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 8}
+    BertModel(BertConfig(vocab_size=20, **shape, **options)).save_pretrained(folder)
 
 
 def tokens(encoder):
@@ -50,12 +52,11 @@ def test_an_arcs_score_reads_the_dependents_form_word_and_the_heads_content_word
         assert gradient[0].any(-1).nonzero().flatten().tolist() == expected
 
 
-def test_tohoku_berts_tokenizer_class_which_gives_no_offsets(tmp_path):
+def test_tohoku_berts_tokenizer_which_names_no_dictionary_and_gives_no_offsets(tmp_path):
     words = [*SPECIAL.values(), "点", "を", "求め", "よ", "。"]
     (tmp_path / "vocab.txt").write_text("\n".join(words), encoding="utf-8")
-    options = {"word_tokenizer_type": "mecab", "mecab_kwargs": {"mecab_dic": "ipadic"}}
-    BertJapaneseTokenizer(str(tmp_path / "vocab.txt"), **options).save_pretrained(tmp_path)
-    save_bert(tmp_path)
+    (tmp_path / "tokenizer_config.json").write_text('{"do_lower_case": false, "word_tokenizer_type": "mecab"}')
+    save_bert(tmp_path, tokenizer_class="BertJapaneseTokenizer")
     encoder = Encoder.build(str(tmp_path), layers=2)
     assert isinstance(encoder.tokenizer, BertJapaneseTokenizer) and len(encoder.bert.encoder.layer) == 2
     assert tokens(encoder) == [["点"], ["[UNK]"], ["を"], ["求め", "よ"], ["。"]]
@@ -84,6 +85,25 @@ def test_a_saved_parser_scores_as_it_did(trees, formulas):
     train(parser, trees, Schedule(steps=2, learning_rate=1e-2), loss=Parser.loss, validate=lambda _: 0)
     parser.save("parser.safetensors")
     assert torch.equal(Parser.load("parser.safetensors").loss(trees), parser.loss(trees))
+
+
+def test_a_parser_of_format_1_scores_as_it_did_then():
+    parser = Parser.load(Path(__file__).parents[2] / "format_1/parser.safetensors")
+    sentence = Sentence.from_chunks(["この", "$P$を", "$Q$へ", "うつせ。"])
+    scores, _, _ = parser([sentence])
+    assert scores[0, 0, 1:].tolist() == pytest.approx([-1.1820, -2.7198, 0.1881], abs=1e-3)
+    assert parser.loss([sentence]).item() == pytest.approx(4.4602, abs=1e-3)
+
+
+def test_biaffine_computes_its_formula():
+    layer, dependents, heads = Biaffine(16), torch.randn(1, 3, 16), torch.randn(1, 5, 16)
+    d, h = dependents[0, 2], heads[0, 4]
+    torch.testing.assert_close(layer(dependents, heads)[0, 2, 4], (h @ layer.weight @ d + layer.bias @ h) / 2)
+
+
+def test_the_validation_loss_is_the_mean_over_sentences_without_dropout():
+    parser, trees = Parser(Encoder.build("tiny")).train(), load_treebank()[:40]
+    assert parser.validation_loss(trees) == pytest.approx(parser.eval().loss(trees).item(), rel=1e-4)
 
 
 def test_another_kind_of_model_is_no_parser():

@@ -1,4 +1,7 @@
+from pathlib import Path
+
 import pytest
+import torch
 
 from nrlib import NrlibError
 from nrlib.parsing import Encoder, FormulaIndex
@@ -39,3 +42,42 @@ def test_a_saved_index_places_new_text_as_it_placed_its_own(formulas):
     known, new = loaded.nearest("$y$をとる"), loaded.nearest(" $y$をとる")
     assert known.formula.tolist() == new.formula.tolist() and loaded.table.equals(index(formulas).table)
     assert known.cosine.tolist() == pytest.approx(new.cosine.tolist(), abs=0.01)
+
+
+def test_an_index_of_format_1_finds_what_it_did_then():
+    found = FormulaIndex.load(Path(__file__).parents[2] / "format_1/formulas.safetensors").nearest("$z$をみる")
+    assert found.formula.tolist() == ["$y$", "$x$", "$1$", "$2$"]
+    assert found.cosine.tolist() == pytest.approx([0.9999, 0.9976, 0.8963, 0.6535], abs=1e-3)
+
+
+def test_a_formula_without_dollar_signs_moves_no_vector_to_another_row():
+    found = FormulaIndex(Encoder.build("tiny", formulas="exprbert"), ["点A(1, 2)と$x$", "$x$をとる"])
+    assert len(found.vectors) == 2 and found.vectors[0] @ found.vectors[1] == pytest.approx(1)
+
+
+@pytest.fixture
+def adapted(pretrained):
+    """An encoder in which training has changed each dense layer along two directions."""
+    encoder = Encoder.build(pretrained(), formulas="math")
+    for layer in encoder.bert.encoder.modules():
+        if isinstance(layer, torch.nn.Linear):
+            layer.weight.data += 0.05 * torch.randn(layer.out_features, 2) @ torch.randn(2, layer.in_features)
+    return encoder
+
+
+def test_a_compact_file_keeps_the_change_that_training_made(adapted):
+    whole = FormulaIndex(adapted, SENTENCES)
+    whole.save("whole.safetensors")
+    FormulaIndex(adapted, SENTENCES, saved_rank=2).save("compact.safetensors")
+    compact = FormulaIndex.load("compact.safetensors")
+    assert Path("compact.safetensors").stat().st_size < Path("whole.safetensors").stat().st_size
+    expected, found = whole.nearest("あの$z$をみる"), compact.nearest("あの$z$をみる")
+    assert found.formula.tolist() == expected.formula.tolist()
+    assert found.cosine.tolist() == pytest.approx(expected.cosine.tolist(), abs=0.03)
+
+
+def test_a_compact_file_is_never_laid_over_other_pretrained_weights(adapted, pretrained):
+    FormulaIndex(adapted, SENTENCES, saved_rank=2).save("compact.safetensors")
+    pretrained(seed=1)
+    with pytest.raises(NrlibError, match="no longer has the weights"):
+        FormulaIndex.load("compact.safetensors").nearest("あの$z$")
