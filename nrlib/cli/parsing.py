@@ -26,6 +26,7 @@ def add_commands(commands: Commands) -> None:
     score.add_argument(
         "predicted", nargs="?", metavar="PREDICTED", help="a parser's trees (default: parse GOLD's text)"
     )
+    score.add_argument("--encoding", default="utf-8", help="of GOLD, such as euc_jp (default: utf-8)")
     score.add_argument("--format", choices=["text", "json"], default="text", help="(default: text)")
     _add_parser_options(score)
     score.set_defaults(command=_score)

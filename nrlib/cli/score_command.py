@@ -18,7 +18,7 @@ def score(args: argparse.Namespace) -> None:
     """Print the scores of `score_raw`."""
     if args.predicted and args.model:
         raise NrlibError("give PREDICTED or --model, not both: --model is for parsing GOLD's text")
-    gold = read_trees(args.gold)
+    gold = read_trees(args.gold, args.encoding)
     if gold.skipped:
         print(
             f"nrlib: {args.gold}: sentences skipped because their arcs form no tree: {gold.skipped:,}", file=sys.stderr

@@ -1,10 +1,11 @@
 """`nrlib score`."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from nrlib.parsing import Sentence, load_treebank, score_raw, write_trees
+from nrlib.parsing import Sentence, format_tree, load_treebank, score_raw, write_trees
 
 BOX = Sentence.from_chunks(["赤い", "箱の", "ふたを", "開ける"]).with_arcs([2, 2, 3, -1], "PDDD")
 SUM = Sentence.from_chunks(["和を", "求めよ。"])
@@ -69,3 +70,9 @@ def test_mistakes_are_named(nrlib, arguments, cause):
         write_trees(trees, f"{name}.jsonl")
     status, out, error = nrlib("score", *arguments)
     assert (status, out, error.count("\n")) == (1, "", 1) and cause in error
+
+
+def test_gold_trees_may_be_in_another_encoding(nrlib):
+    write_trees([BOX], "found.jsonl")
+    Path("gold.knp").write_text(format_tree(BOX, "knp"), encoding="euc_jp")
+    assert scores(nrlib, "gold.knp", "found.jsonl", "--encoding", "euc_jp")["arc_f1"] == 100
