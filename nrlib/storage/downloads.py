@@ -63,11 +63,6 @@ def github_files(rows: Sequence[PinnedFile]) -> list[Path]:
     return _cached(downloads)
 
 
-def github_file(repository: str, commit: str, path: str, sha256: str) -> Path:
-    """The cached copy of one file of a commit."""
-    return github_files([PinnedFile(repository, commit, path, sha256)])[0]
-
-
 def github_archive(repository: str, commit: str, verify: Callable[[Path], bool]) -> Path:
     """Download the archive of a commit, unless the cache has it.
 
