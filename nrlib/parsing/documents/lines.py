@@ -13,7 +13,7 @@ INLINE, DISPLAY = "\ufdd0", "\ufdd1"  # stand in for each of a formula's charact
 
 _LINE = re.compile(r"(?P<text>[^\n\v\f]*+)(?P<breaks>[\n\v\f](?:[^\S\n\v\f]*+[\n\v\f])*+|$)")
 _NUMBER = r"[\d一二三四五六七八九十]+(?:[.．-]\d+)*"
-_NO_REFERENCE = rf"(?!{CONTINUATION.pattern}|\s*(?:[式，、,~〜～]|[(（]\d[)）]|[①-⑳]))"  # not "(1)より" or "①，②から"
+_NO_REFERENCE = rf"(?!{CONTINUATION.pattern}|\s*[，、,~〜～]|式|[(（]\d[)）]|[①-⑳])"  # not "(1)より" or "①，②から"
 BULLET = re.compile(
     rf"""\s*(?:
     [・･•●○◯◎■□◆◇▲△▼▽▶★☆※](?![・･A-ZＡ-Ｚ])
@@ -25,7 +25,8 @@ BULLET = re.compile(
 )
 _HEADING = re.compile(
     rf"""\s*(?:
-    (?: 第{_NUMBER}[章節問部回講話] | (?:問題?|例題?|練習|演習|定理|定義|補題|命題|系|§)[ ]?{_NUMBER} | \d+(?:\.\d+)+\.?(?=[ 　][^\s\x00-\x7f]) )
+    (?: 第{_NUMBER}[章節問部回講話] | (?:問題?|例題?|練習|演習|定理|定義|補題|命題|系|§)[ ]?{_NUMBER}
+        | \d+(?:\.\d+)+\.?(?=[ 　][^\s\x00-\x7f]) )
       (?=[\s.．:：(（]|$){_NO_REFERENCE}
     | 【[^】]*】{_NO_REFERENCE} | \#+[ ]
     )""",
@@ -74,6 +75,8 @@ def _ends_here(line: str, breaks: str, following: str, starts_sentence: bool, wi
         return True
     if _UNFINISHED.search(line[-10:]):
         return False
+    if _WHOLE_HEADING.fullmatch(following.strip()) and re.match(f"[{HIRAGANA}]", line[-1]):
+        return True
 
     is_marked = starts_sentence and bool(BULLET.match(line) or _HEADING.match(line))
     if is_marked and JAPANESE.search(line):

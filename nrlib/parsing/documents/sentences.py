@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from nrlib.parsing.documents.lines import DISPLAY, INLINE, line_ends
 from nrlib.parsing.formulas import formula_spans
-from nrlib.parsing.japanese import CONTINUATION, HIRAGANA, JAPANESE, KATAKANA, LETTERS
+from nrlib.parsing.japanese import CONTINUATION, HIRAGANA, JAPANESE, KANJI, KATAKANA, LETTERS
 
 _QUOTES = {"「": "」", "『": "』", "｢": "｣", "“": "”", "‘": "’", "〝": "〟", "《": "》", "〈": "〉", '"': '"'}
 _OPENING_BRACKETS, _CLOSING_BRACKETS = "(（[［〔【", ")）]］〕】"  # any closes any, as in the interval (0, 1]
@@ -37,6 +37,8 @@ _INITIAL = re.compile(rf"(?<![A-Za-z])[A-ZＡ-Ｚ][.．]\s*[{KATAKANA}A-ZＡ-Ｚ
 _HIRAGANA = re.compile(f"[{HIRAGANA}]")
 _LATIN = re.compile("[A-Za-z0-9Ａ-Ｚａ-ｚ０-９]")
 _SPACE = re.compile(r"\s*")
+# Jekyll writes formulas within a line between $$ too, as in $$n$$個.
+_SAME_PHRASE = re.compile(f"[ ]?(?!次[にの]|以[上下]|従|但|故|今|一方|両辺|同様|証明)[{KANJI}{KATAKANA}]")
 _LONE_FORMULA = re.compile(rf"\s*{INLINE}+\s*")
 
 
@@ -63,6 +65,12 @@ def _masked(text: str) -> str:
     for start, end in formula_spans(text):
         opening = text[start : start + 200].partition(">")[0]
         is_displayed = opening.startswith(("$$", "\\[", "\\begin")) or 'display="block"' in opening
+        if (
+            opening.startswith("$$")
+            and _SAME_PHRASE.match(text, end)
+            and text[start : end - 2].rstrip()[-1] not in ".。．"
+        ):
+            is_displayed = False
         parts += [text[position:start], (DISPLAY if is_displayed else INLINE) * (end - start)]
         position = end
     masked = "".join([*parts, text[position:]])

@@ -1,6 +1,6 @@
 """The cells of CSV and TSV files.
 
-The `csv` module gives no offsets, and lets a stray quotation mark swallow the rows after it, so the cells are found here.
+The `csv` module gives no offsets, and lets a stray quotation mark swallow the rows after it, so it is not used.
 """
 
 import re
@@ -35,7 +35,7 @@ def read_table(source: Source, reading: Reading, delimiters: str) -> None:
 
 
 def _delimiter(text: str, delimiters: str) -> str:
-    """The one that cuts the most rows into the same number of cells, so that a title above the table misleads nothing."""
+    """The one that cuts the most rows into the same number of cells, whatever title stands above them."""
     rows = _QUOTED_OR_FORMULA.sub("", text[:_SAMPLE]).split("\n")
 
     def regularity(delimiter: str) -> tuple[int, int]:

@@ -1,1 +1,1 @@
-"""The prose of HTML: `tags` finds tags and text in the source, and `reader` walks the tree that a browser builds."""
+"""The prose of HTML: `tags` finds tags and text in the source, and `reader` walks the browser's tree."""

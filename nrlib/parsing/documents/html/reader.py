@@ -38,7 +38,7 @@ _FORMULA_IMAGE = re.compile(
 )
 _TEX_IN_ADDRESS = re.compile(r"(?:latex\?|[?&](?:math|chl|latex|tex)=|tex\.cgi\?)([^&]+)")
 _LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]|[=^<>]|^[A-Za-z](?:_\w|\(.*\))?$")
-_TEXT = re.compile(r"(?P<entity>&#?[A-Za-z0-9]+;?)|&|[^&]+")
+_TEXT = re.compile(r"(?P<entity>&#?[A-Za-z0-9]+;?)|(?P<reference>\\(?:eq)?ref\{[^{}]*+\})|[&\\]|[^&\\]+")
 
 Step = Node | Callable[[], None]
 
@@ -74,6 +74,7 @@ class _Table:
         self._column = 1
 
     def next_cell(self, cell: Element) -> Cell:
+        self.row = max(self.row, 1)  # within MathML the parser supplies no row
         while self._filled_to.get(self._column, 0) >= self.row:
             self._column += 1
         first = self._column
@@ -231,6 +232,10 @@ class _Reader:
             self._add(" ".join(self.text[part.start : part.end].split()), part.start, part.end)
             return
         for match in _TEXT.finditer(self.text, part.start, part.end):
+            if match["reference"] and not self.in_code:  # MathJax's, whose number is unknown
+                self._add("(*)", *match.span())
+                self._leave_out("hidden", *match.span())
+                continue
             text = unescape(match[0]) if match["entity"] else match[0]
             self._add(as_word(text) if self.in_code and "$" in text else text.replace("\n", SOFT_BREAK), *match.span())
 

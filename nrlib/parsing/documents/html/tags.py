@@ -12,7 +12,8 @@ from nrlib.parsing.formulas import formula_end
 PART = "data-nrlib-part"  # the attribute that gives a start tag's number
 NUMBER = re.compile(r"#(\d+);")  # what stands for a run of text
 
-_VALUE = r""" "[^"]{0,2000000}+" | '[^'<]*+' | [^\s"'<>]++ """
+# A value that has lost its closing quotation mark ends with its tag.
+_VALUE = r""" "[^"<]*+" | "[^"]{0,20000}+"(?=[\s/>]) | '[^'<]*+' | [^\s"'<>]++ | (?P<unclosed>["'][^"'<>]*+(?=>)) """
 TAG = re.compile(
     rf"""<(?P<closing>/)?(?P<name>[A-Za-z][A-Za-z0-9:-]*+)
     (?P<attributes> (?: (?:[\s/]|(?<=["']))[\s/]*+ [A-Za-z_:@][A-Za-z0-9_:.-]*+ (?:\s*=\s*(?:{_VALUE}))? [,;"]* )*+ )
@@ -20,6 +21,9 @@ TAG = re.compile(
     re.VERBOSE,
 )
 _MARKUP = re.compile(r"<|\\[\\$(\[]|\$|\\begin\{")
+# A comment may hold another, if a second --> shows that it was meant to. Otherwise it was left unclosed.
+_NO_MARK = r"(?:[^<-]++|<(?!!--)|-(?!->))*+"
+_COMMENT = re.compile(rf"<!(?=--){_NO_MARK}(?:-->|<!--{_NO_MARK}-->(?={_NO_MARK}(?:<!--{_NO_MARK}-->{_NO_MARK})?-->))")
 _DECLARATION = re.compile(r"<(?:!(?!--)|\?)[^<>]*>")
 _CERTAIN_TAG = re.compile(r"</[a-z]|<!--|<(?:p|div|li|t[dhr]|d[dt]|h\d)>|<[a-z]+\s+[a-z-]+=[\"']", re.IGNORECASE)
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
@@ -62,8 +66,8 @@ class Skeleton:
     def _markup(self, start: int) -> int:
         """Take what starts with the `<` at `start`, and say where to go on. What is not well formed is text."""
         if self._text.startswith("<!--", start):
-            closer = self._find("-->", start + 2)
-            return self._add("comment", start, closer.end(), "") if closer else self._add("tag", start, start + 4, "")
+            comment = _COMMENT.match(self._text, start)
+            return self._add("comment", *comment.span(), "") if comment else self._add("tag", start, start + 4, "")
         if declaration := _DECLARATION.match(self._text, start):
             return self._add("comment", start, declaration.end(), declaration[0])
         tag = TAG.match(self._text, start)
@@ -73,14 +77,15 @@ class Skeleton:
         self._in_code = not tag["closing"] if name in _CODE else self._in_code and name != "p"
         if tag["closing"]:
             self.closed.add(name)
-            return self._add("tag", start, tag.end(), tag[0])
+            return self._add("tag", start, tag.end(), f"</{name}>")
         if name == "math" and (end := formula_end(self._text, start)):
             return self._add("formula", start, end)
         return self._start_tag(tag, name)
 
     def _start_tag(self, tag: re.Match[str], name: str) -> int:
         self._text_up_to(tag.start())
-        numbered = f"<{name} {PART}={len(self.parts)} {self._text[tag.end('name') : tag.end()]}"
+        attributes = ">" if tag["unclosed"] else self._text[tag.end("name") : tag.end()]
+        numbered = f"<{name} {PART}={len(self.parts)} {attributes}"
         if name not in _RAW_TEXT:
             return self._add("tag", *tag.span(), numbered)
         closer = None if tag[0].endswith("/>") else self._find(f"</{name}", tag.end())

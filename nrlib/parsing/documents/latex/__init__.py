@@ -1,5 +1,6 @@
 """The prose of LaTeX.
 
-`tokens` cuts the source as TeX does, `macros` keeps the user's definitions, `includes` opens other files, `commands` lists
-what the usual commands do, and `reader` puts them together.
+`lexer` cuts the source into `tokens` as TeX does, and `reader` takes them from a `queue`. It asks `commands` what the
+usual commands do, `macros` what the user defined, and `arguments` what an unknown command shows. `formulas`, `layout`
+(tables and floats) and `files` each read their own constructs.
 """

@@ -86,6 +86,7 @@ BOX = re.compile(r"\w*(?:box|blank|hako|waku|masu|kuu?ran|anaume)\w*|fillin|ans(
 REFERENCE = re.compile(r"(?!href|hyperref)\w*ref(?:range)?", re.IGNORECASE)
 CITATION = re.compile(r"\w*cite\w*", re.IGNORECASE)
 CONDITION = re.compile(r"if(?!f$|thenelse$|toggle$|bool$)[a-zA-Z@]*")  # those that \fi closes
+SET = re.compile(r"([A-Z])\1?")  # as in \R 上の関数
 UNSHOWN = re.compile(r"\w*(?:label|index)|\w+(?:setup|style)", re.IGNORECASE)
 
 FLOAT = re.compile(r"(?:\w*figure|(?:wrap|sideways|sub)?table|algorithm|wrapfloat)\*?")

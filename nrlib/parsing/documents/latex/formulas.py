@@ -1,7 +1,8 @@
-"""Finding where a formula ends among LaTeX's tokens. What stands inside it is kept as written, and never interpreted."""
+"""Finding where a formula ends among LaTeX's tokens. What stands inside it is kept as written."""
 
 from nrlib.parsing.documents.latex.macros import Definitions
-from nrlib.parsing.documents.latex.tokens import Kind, Queue, Token, written
+from nrlib.parsing.documents.latex.queue import Queue
+from nrlib.parsing.documents.latex.tokens import Kind, Token, written
 from nrlib.parsing.formulas import formula_spans, is_prose
 from nrlib.parsing.japanese import JAPANESE
 
@@ -10,7 +11,7 @@ _MOST_TOKENS = 20_000
 
 
 def take_formula(opener: Token, queue: Queue, definitions: Definitions) -> list[Token] | None:
-    """The tokens of the formula that `opener` starts, with both delimiters. If it is unclosed, the queue is unchanged."""
+    """The tokens of the formula that `opener` starts, with both delimiters. An unclosed one stays in the queue."""
     taken = [opener]
     is_dollar = opener.is_symbol("$")
     if is_dollar and (second := queue.take_if(symbol="$")):
@@ -19,7 +20,7 @@ def take_formula(opener: Token, queue: Queue, definitions: Definitions) -> list[
     is_inline = opener.is_command("(") or (is_dollar and opening == 1)
     after_blank_line = False
     while len(taken) < _MOST_TOKENS and (token := queue.take()):
-        if definitions.closes_formula(token) and definitions.allowance > 0:
+        if definitions.is_closer(token):
             definitions.expand(token, queue)
             continue
         taken.append(token)

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from nrlib.parsing.documents.latex.commands import TABLE
-from nrlib.parsing.documents.latex.tokens import Kind, Queue, Syntax, Token, flattened, written
+from nrlib.parsing.documents.latex.lexer import Syntax
+from nrlib.parsing.documents.latex.queue import Queue
+from nrlib.parsing.documents.latex.tokens import Kind, Token, flattened, written
 from nrlib.parsing.documents.pieces import Reading, Reason
 from nrlib.parsing.formulas import MATH_ENVIRONMENT
 
@@ -68,9 +70,12 @@ class Definitions:
         """A macro is not expanded within itself."""
         return token.kind is Kind.COMMAND and token.name in self.macros and token.name not in token.within
 
-    def closes_formula(self, token: Token) -> bool:
+    def can_expand(self, token: Token) -> bool:
+        return self.is_macro(token) and self.allowance > 0
+
+    def is_closer(self, token: Token) -> bool:
         """Whether it is a macro such as \\ee, which stands for \\end{equation}."""
-        if not self.is_macro(token) or self.macros[token.name].count:
+        if not self.can_expand(token) or self.macros[token.name].count:
             return False
         body = self.macros[token.name].body
         opens = any(part.kind is Kind.BEGIN or part.is_command("[", "(") for part in body)
@@ -185,8 +190,9 @@ class Definitions:
         name = queue.group()
         arguments = [queue.group()] if has_signature else [queue.option(True), queue.option(True)]
         opening, closing = queue.group(), queue.group()
-        for inner in _left_open(opening.children) if name and opening else []:
-            assert name
+        if not name or not opening:
+            return [name, *arguments]
+        for inner in _left_open(opening.children):
             if reason := self._syntax.reason_to_leave_out(inner):
                 self._syntax.environments[_name(name)] = reason
             elif MATH_ENVIRONMENT.fullmatch(inner) or TABLE.fullmatch(inner):
@@ -225,9 +231,8 @@ def _argument(queue: Queue) -> Token | None:
     """A group, a command or one character."""
     token = queue.take_if(Kind.GROUP, Kind.COMMAND, Kind.TEXT, past_spaces=True)
     if token and token.kind is Kind.TEXT and len(token.text) > 1:
-        cut = min(token.start + 1, token.end)
-        queue.put_back([replace(token, text=token.text[1:], start=cut)])
-        return replace(token, text=token.text[0], end=cut)
+        queue.put_back([token.part(1)])
+        return token.part(0, 1)
     return token
 
 

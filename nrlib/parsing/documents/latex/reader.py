@@ -4,15 +4,25 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from nrlib.errors import NrlibError
 from nrlib.parsing.documents.latex import commands
+from nrlib.parsing.documents.latex.arguments import (
+    has_formula,
+    is_exam_part,
+    is_setting,
+    shown_arguments,
+    value_of_title,
+)
+from nrlib.parsing.documents.latex.files import Files
 from nrlib.parsing.documents.latex.formulas import formula_text, take_formula
 from nrlib.parsing.documents.latex.includes import Includes
+from nrlib.parsing.documents.latex.layout import Layout
+from nrlib.parsing.documents.latex.lexer import Lexer, Syntax
 from nrlib.parsing.documents.latex.macros import Definitions
-from nrlib.parsing.documents.latex.tokens import Kind, Lexer, Queue, Syntax, Token, flattened, has_japanese, written
-from nrlib.parsing.documents.pieces import HARD_BREAK, SOFT_BREAK, Cell, Fault, Reading, Reason, Source, as_word
+from nrlib.parsing.documents.latex.queue import Queue
+from nrlib.parsing.documents.latex.tokens import Kind, Token, extent, has_japanese, written
+from nrlib.parsing.documents.pieces import HARD_BREAK, SOFT_BREAK, WALL, Reading, Reason, Source, as_word
 from nrlib.parsing.formulas import MATH_ENVIRONMENT
 from nrlib.parsing.japanese import CONTINUATION, HIRAGANA, JAPANESE
 
@@ -32,47 +42,24 @@ _LINE_END = re.compile(r"[ \t]*(?:%.*)?(?:\n|$)")
 
 def read_latex(source: Source, reading: Reading, includes: Includes) -> None:
     """Formulas keep their source. The preamble, comments, code and pictures are left out."""
-    _Reader(reading, includes).file(source)
-
-
-@dataclass
-class _File:
-    source: Source
-    pieces: int  # how many the reading had when this file began
-    faults: int
-    is_finished: bool = False
-    has_unclosed_condition: bool = False
-
-
-@dataclass
-class _Environment:
-    name: str
-    depth: int  # of the groups around it
-    cell_around: Cell | None
-    is_table: bool
-    is_float: bool
+    _Reader(reading, includes).files.read(source)
 
 
 class _Reader:
     def __init__(self, reading: Reading, includes: Includes) -> None:
         self.reading = reading
-        self.includes = includes
         self.syntax = Syntax()
         self.definitions = Definitions(self.syntax, reading)
-        self.files: list[_File] = []
-        self.environments: list[_Environment] = []  # the open tables and floats
+        self.files = Files(reading, includes, self.definitions, self.source)
+        self.layout = Layout(reading)
         self.depth = 0  # of groups
-        self.column_span = 1  # of the current cell
 
-    def file(self, source: Source) -> None:
-        self.definitions.allow_for(source.text)
-        self.files.append(_File(source, len(self.reading.pieces), len(self.reading.faults)))
+    def source(self, source: Source) -> None:
         self.tokens(Lexer(source, self.syntax, self.reading))
-        self.files.pop()
 
     def tokens(self, tokens: Iterable[Token]) -> None:
         queue = Queue(tokens)
-        while not self.files[-1].is_finished and (token := queue.take()):
+        while not self.files.current.is_finished and (token := queue.take()):
             match token.kind:
                 case Kind.TEXT:
                     self.text(token)
@@ -81,11 +68,16 @@ class _Reader:
                 case Kind.PARAGRAPH:
                     self.reading.end_paragraph()
                 case Kind.GROUP:
-                    with self.own_line(token, [token], queue):
+                    with self.own_line(token, token, queue):
                         self.group(token)
                 case Kind.VERBATIM:
                     self.add(as_word(token.name), token)
                     self.leave_out("code", token)  # its options
+                case Kind.LISTING:
+                    self.reading.end_paragraph()
+                    self.reading.open_aside()
+                    self.add(token.name, token)
+                    self.reading.close_aside()
                 case Kind.SYMBOL:
                     self.symbol(token, queue)
                 case Kind.BEGIN:
@@ -101,16 +93,13 @@ class _Reader:
     def leave_out(self, reason: Reason, token: Token) -> None:
         self.reading.leave_out(reason, token.source, token.start, token.end)
 
-    def fault(self, token: Token, message: str) -> None:
-        self.reading.faults.append(Fault(token.source.place(token.start, token.end), message))
-
     def text(self, token: Token) -> None:
         position = 0
         for ligature in _LIGATURE.finditer(token.text):
-            self.add(token.text[position : ligature.start()], _part(token, position, ligature.start()))
-            self.add(commands.LIGATURES[ligature[0]], _part(token, *ligature.span()))
+            self.add(token.text[position : ligature.start()], token.part(position, ligature.start()))
+            self.add(commands.LIGATURES[ligature[0]], token.part(*ligature.span()))
             position = ligature.end()
-        self.add(token.text[position:], _part(token, position, len(token.text)) if position else token)
+        self.add(token.text[position:], token.part(position) if position else token)
 
     def group(self, group: Token) -> None:
         self.depth += 1
@@ -135,10 +124,9 @@ class _Reader:
             self.leave_out(reason, argument)
 
     @contextmanager
-    def own_line(self, first: Token, arguments: list[Token], queue: Queue) -> Iterator[None]:
+    def own_line(self, first: Token, last: Token, queue: Queue) -> Iterator[None]:
         """Marked text that has a line of the source to itself, like {\\bf 解答}, may be a heading."""
         yield
-        last = arguments[-1]
         text = first.source.text
         starts_line = _LINE_START.search(text[max(0, first.start - 40) : first.start])
         if (
@@ -156,8 +144,8 @@ class _Reader:
         if token.text == "$":
             if not self.formula(token, queue):
                 self.add(r"\$", token)
-        elif token.text == "&" and self.in_table():
-            self.next_cell(rows=0)
+        elif token.text == "&" and self.layout.in_table(self.depth):
+            self.layout.next_cell()
         elif token.text == "~":
             self.reading.space()
         elif token.text not in "{}":
@@ -166,9 +154,7 @@ class _Reader:
     def formula(self, opener: Token, queue: Queue) -> bool:
         tokens = take_formula(opener, queue, self.definitions)
         if tokens:
-            own = [token for token in tokens if token.source is opener.source]
-            start, end = min(token.start for token in own), max(token.end for token in own)
-            self.reading.add(formula_text(tokens), opener.source, start, end)
+            self.reading.add(formula_text(tokens), *extent(tokens))
         return bool(tokens)
 
     # Environments
@@ -176,30 +162,32 @@ class _Reader:
     def begin(self, token: Token, queue: Queue) -> None:
         name = self.definitions.wrapped.get(token.name, token.name)
         if name == "document":
-            self.end_preamble(token)
+            self.layout.close_all()
+            self.files.end_preamble(token)
         elif reason := self.syntax.reason_to_leave_out(name):  # begun by a macro, so the lexer did not see it
             self.skip_environment(reason, token, queue)
         elif not (MATH_ENVIRONMENT.fullmatch(name) and self.formula(token, queue)):
             is_table, is_float = bool(commands.TABLE.fullmatch(name)), bool(commands.FLOAT.fullmatch(name))
             if is_table or is_float:
-                self.environments.append(_Environment(token.name, self.depth, self.reading.cell, is_table, is_float))
-                self.reading.open_aside()
+                self.layout.open(token.name, self.depth, is_table)
             else:
                 self.reading.end_paragraph()
             self.environment_arguments(queue, has_title=not (is_table or is_float or commands.LIST.fullmatch(name)))
-            if is_table:
-                self.reading.cell = (1, 1)
 
     def environment_arguments(self, queue: Queue, has_title: bool) -> None:
         """A title is a sentence of its own. Widths, columns and other settings are dropped."""
-        while (option := queue.option(past_spaces=not has_title)) or (group := queue.group(past_spaces=False)):
+        while (option := queue.option(past_spaces=True)) or (group := queue.group(past_spaces=False)):
             argument = option or group
             assert argument
             text = written(argument.children)
-            if option and (title := _value_of_title(option)):
+            if option and (title := value_of_title(option)):
                 self.heading(title)
                 self.leave_out("hidden", option)
-            elif (not has_japanese([argument]) and not (has_title and _has_formula(argument))) or _is_setting(argument) or (option and not has_title):
+            elif (
+                (not has_japanese([argument]) and not (has_title and has_formula(argument)))
+                or is_setting(argument)
+                or (option and not has_title)
+            ):
                 self.drop("hidden", argument)
             elif not option and (text.startswith("\\") or CONTINUATION.match(queue.following_text())):
                 queue.put_back([argument])  # no argument, but the first words, as in {\bf 背理法}で示す
@@ -209,120 +197,24 @@ class _Reader:
 
     def end(self, token: Token) -> None:
         if token.name == "document":
-            self.finish_file(token)
-        elif any(environment.name == token.name for environment in self.environments[-3:]):
-            while self.close_environment().name != token.name:
-                pass
+            self.files.finish(token)
+        elif self.layout.is_open(token.name):
+            self.layout.close(token.name)
         elif commands.LIST.fullmatch(token.name):
             self.reading.wall()
         else:
             self.reading.end_paragraph()
 
-    def close_environment(self) -> _Environment:
-        environment = self.environments.pop()
-        self.reading.close_aside()
-        self.reading.cell = environment.cell_around
-        return environment
-
     def skip_environment(self, reason: Reason, begin: Token, queue: Queue) -> None:
         skipped: list[Token] = []
         while (token := queue.take()) and token.kind is not Kind.PARAGRAPH:
-            if self.definitions.closes_formula(token) and self.definitions.allowance > 0:
+            if self.definitions.is_closer(token):
                 self.definitions.expand(token, queue)
             elif token.kind is Kind.END and token.name == begin.name:
-                self.leave_out_all(reason, skipped)
+                self.reading.leave_out(reason, *extent([begin, *skipped]))
                 return
             else:
                 skipped.append(token)
-
-    def leave_out_all(self, reason: Reason, tokens: list[Token]) -> None:
-        if tokens:
-            own = [token for token in tokens if token.source is tokens[0].source]
-            self.reading.leave_out(reason, own[0].source, min(t.start for t in own), max(t.end for t in own))
-
-    def in_table(self) -> bool:
-        return bool(self.environments) and self.environments[-1].is_table and self.environments[-1].depth == self.depth
-
-    def next_cell(self, rows: int) -> None:
-        row, column = self.reading.cell or (1, 1)
-        self.reading.wall()
-        self.reading.cell = (row + 1, 1) if rows else (row, column + self.column_span)
-        self.column_span = 1
-
-    # Files
-
-    def end_preamble(self, begin: Token) -> None:
-        """Only now is it known that all of this file so far was a preamble."""
-        file = self.files[-1]
-        while self.environments and len(self.files) == 1:
-            self.close_environment()
-        self.reading.wall()
-        self.discard(file.pieces, file.faults)
-        self.reading.leave_out("preamble", file.source, 0, begin.start)
-
-    def discard(self, pieces: int, faults: int) -> None:
-        """What was read since the reading had so many pieces and faults was preamble."""
-        for piece in self.reading.pieces[pieces:]:
-            if piece.source:
-                self.reading.leave_out("preamble", piece.source, piece.start, piece.end)
-        del self.reading.pieces[pieces:]
-        del self.reading.faults[faults:]
-        self.reading.wall()
-
-    def finish_file(self, last: Token) -> None:
-        file = self.files[-1]
-        file.is_finished = True
-        self.reading.leave_out("comment", file.source, last.end, len(file.source.text))
-
-    def include(self, command: Token, queue: Queue) -> None:
-        folder = queue.group() if command.name.endswith("import") else None
-        argument = queue.take_if(Kind.GROUP, Kind.TEXT, past_spaces=True)
-        if not argument:
-            return
-        self.leave_out_all("hidden", [folder or argument, argument])
-        name = self.file_name(folder.children).rstrip("/") + "/" if folder else ""
-        name += self.file_name(argument.children or [argument])
-        is_chapter = command.name != "input"
-        try:
-            if is_chapter:
-                self.reading.wall()
-            self.included(name, ".tex")
-            if is_chapter:
-                self.reading.wall()
-        except NrlibError as error:
-            if command.name != "InputIfFileExists":
-                self.fault(command, str(error))
-
-    def file_name(self, tokens: Iterable[Token]) -> str:
-        """With macros that stand for a folder expanded."""
-        queue, parts = Queue(tokens), []
-        while token := queue.take():
-            if self.definitions.is_macro(token) and self.definitions.allowance > 0:
-                self.definitions.expand(token, queue)
-            else:
-                parts.append(token)
-        return written(parts).strip().strip('"')
-
-    def included(self, name: str, suffix: str) -> None:
-        if source := self.includes.open(name, suffix):
-            if source not in self.reading.sources:
-                self.reading.sources.append(source)
-            self.file(source)
-            self.includes.close()
-
-    def packages(self, queue: Queue) -> None:
-        """A package in the document's folder is read for its definitions."""
-        option, names = queue.option(), queue.group()
-        self.leave_out_all("preamble", list(filter(None, [option, names])))
-        for name in written(names.children).split(",") if names else []:
-            pieces, faults, sources = len(self.reading.pieces), len(self.reading.faults), len(self.reading.sources)
-            try:
-                self.included(f"{name.strip()}.sty", "")
-            except NrlibError:
-                continue
-            self.discard(pieces, faults)
-            for source in self.reading.sources[sources:]:
-                self.reading.leave_out("preamble", source, 0, len(source.text))
 
     # Commands
 
@@ -332,7 +224,7 @@ class _Reader:
             if self.definitions.allowance > 0:
                 self.definitions.expand(token, queue)
                 return
-            self.fault(token, f"stopped expanding macros at \\{name}, because they grow without end")
+            self.files.fault(token, f"stopped expanding macros at \\{name}, because they grow without end")
             self.definitions.macros.clear()
         if name in ("(", "["):
             self.formula(token, queue)
@@ -341,7 +233,7 @@ class _Reader:
         elif name in commands.PARAGRAPH_ENDS:
             self.reading.end_paragraph()
         elif name in commands.INCLUDES:
-            self.include(token, queue)
+            self.files.include(token, queue)
         elif name in commands.SYMBOLS:
             self.add(commands.SYMBOLS[name], token)
             if name.isalpha():
@@ -352,14 +244,14 @@ class _Reader:
             dollar = replace(token, kind=Kind.SYMBOL, text="$")
             self.add(formula_text([dollar, *argument.children, dollar]), replace(argument, start=token.start))
         elif name in ("usepackage", "RequirePackage"):
-            self.packages(queue)
+            self.files.use_packages(queue)
         elif name == "endinput":
-            self.finish_file(token)
+            self.files.finish(token)
         elif name == "iffalse" or (name == "if" and queue.following_text() == "0"):
             self.skip_false_branch(token, queue)
         elif name in ("newif", "ifx", "ifdefined", "ifnum", "ifdim", "ifodd"):
             self.skip_condition(queue)
-        elif name in commands.SIGNATURES and not _is_exam_part(token, queue):
+        elif name in commands.SIGNATURES and not is_exam_part(token, queue):
             self.known(token, queue)
         elif not self.definitions.define(token, queue):
             self.unknown(token, queue)
@@ -367,8 +259,8 @@ class _Reader:
     def line_end(self, queue: Queue) -> None:
         queue.take_if(symbol="*")
         option = queue.option()
-        if self.in_table():
-            self.next_cell(rows=1)
+        if self.layout.in_table(self.depth):
+            self.layout.next_row()
         else:
             self.reading.space(HARD_BREAK)
         if option and has_japanese([option]):
@@ -382,21 +274,21 @@ class _Reader:
         letter = written(argument.children).lstrip("\\") if is_group else argument.text[:1]
         if len(letter) == 1 and letter.isascii():
             self.add(unicodedata.normalize("NFC", letter + commands.ACCENTS[command.name]), command)
-            queue.put_back([] if is_group else [_part(argument, 1, len(argument.text))])
+            queue.put_back([] if is_group else [argument.part(1)])
         else:
             queue.put_back([argument])
 
     def skip_false_branch(self, condition: Token, queue: Queue) -> None:
         """\\iffalse is how long passages are commented out. Without its \\fi, nothing is skipped."""
         skipped, depth = [condition], 1
-        while not self.files[-1].has_unclosed_condition and (token := queue.take()):
+        while not self.files.current.has_unclosed_condition and (token := queue.take()):
             skipped.append(token)
             if token.kind is Kind.COMMAND:
                 depth += bool(commands.CONDITION.fullmatch(token.name)) - (token.name == "fi")
                 if depth == 0 or (depth == 1 and token.name == "else"):
-                    self.leave_out_all("comment", skipped)
+                    self.reading.leave_out("comment", *extent(skipped))
                     return
-        self.files[-1].has_unclosed_condition = True
+        self.files.current.has_unclosed_condition = True
         queue.put_back(skipped[1:])
 
     def skip_condition(self, queue: Queue) -> None:
@@ -428,16 +320,16 @@ class _Reader:
             and arguments
             and (span := re.match("[1-9][0-9]?", written(arguments[0].children)))
         ):
-            self.column_span = int(span[0])
+            self.layout.column_span = int(span[0])
         elif command.name in ("rule", "includegraphics") and self.is_inside_phrase(queue):
             self.add(commands.BLANK, command)
 
     def argument(self, letter: str, argument: Token, command: Token, queue: Queue) -> None:
         if letter == "p":
-            with self.own_line(command, [argument], queue):
+            with self.own_line(command, argument, queue):
                 self.group(argument)
         elif letter == "b":
-            with self.own_line(command, [argument], queue):
+            with self.own_line(command, argument, queue):
                 self.box(command, argument)
         elif letter == "h":
             self.heading(argument)
@@ -451,7 +343,8 @@ class _Reader:
         if content:
             self.group(content)
         if not any(piece.text.strip() for piece in self.reading.pieces[before:]):
-            self.reading.add(commands.BLANK, command.source, command.start, max(command.end, (content or command).end))
+            self.reading.pieces[before:] = [piece for piece in self.reading.pieces[before:] if piece is WALL]
+            self.reading.add(commands.BLANK, *extent([command, content or command]))
 
     def is_inside_phrase(self, queue: Queue) -> bool:
         """Whether a particle comes next, and would have no word to follow if the last command gave none."""
@@ -483,18 +376,18 @@ class _Reader:
             return
         for option in options:
             self.option(option)
-        shown = _shown(arguments)
+        shown = shown_arguments(arguments)
         for argument in arguments:
             if not any(argument is other for other in shown):
                 self.drop("hidden", argument)
         if commands.BOX.fullmatch(name) and len(shown) < 2:
             self.box(command, shown[0] if shown else None)
         elif shown:
-            with self.own_line(command, shown, queue):
+            with self.own_line(command, shown[-1], queue):
                 for argument in shown:
                     is_sentence = len(shown) > 1 and re.search("[。．]", written(argument.children))
                     (self.heading if is_sentence else self.group)(argument)
-        elif self.is_inside_phrase(queue) and not commands.CONDITION.fullmatch(name):
+        elif commands.SET.fullmatch(name) or (self.is_inside_phrase(queue) and not commands.CONDITION.fullmatch(name)):
             self.add(f"$\\{name}$", command)
         if not arguments:
             queue.skip_spaces()
@@ -510,13 +403,11 @@ class _Reader:
         is_reference = commands.REFERENCE.fullmatch(command.name)
         for argument in [*options, *arguments]:
             self.drop("hidden", argument)
-        whole = replace(
-            command, end=max(token.end for token in [command, *arguments] if token.source is command.source)
-        )
+        whole = extent([command, *arguments])
         if is_reference:
-            self.add("*" if command.name in ("ref", "pageref") else "(*)", whole)
+            self.reading.add("*" if command.name in ("ref", "pageref") else "(*)", *whole)
         elif commands.CITATION.fullmatch(command.name) and self.is_inside_phrase(queue):
-            self.add("[*]", whole)
+            self.reading.add("[*]", *whole)
 
     def item(self, command: Token, queue: Queue) -> None:
         """An item or question starts a sentence. Its label is one too, unless the sentence is about it."""
@@ -531,49 +422,3 @@ class _Reader:
                 self.group(label)
                 if not CONTINUATION.match(queue.following_text()):
                     self.reading.wall()
-
-
-def _part(token: Token, start: int, end: int) -> Token:
-    """Some characters of a text token. Those that a macro made keep the place of the whole."""
-    if len(token.text) != token.end - token.start:
-        return replace(token, text=token.text[start:end])
-    return replace(token, text=token.text[start:end], start=token.start + start, end=token.start + end)
-
-
-def _shown(arguments: list[Token]) -> list[Token]:
-    """The arguments of an unknown command that are text: those with Japanese or a formula, or else the last."""
-    candidates = [argument for argument in arguments if not _is_setting(argument)]
-    prose = [argument for argument in candidates if has_japanese([argument]) or _has_formula(argument)]
-    return prose or candidates[-1:]
-
-
-def _is_setting(argument: Token) -> bool:
-    text = written(argument.children)
-    is_prose = re.search("[。．、，$]", text)
-    return not text.strip() or (not is_prose and bool(commands.SETTING.fullmatch(text)))
-
-
-def _has_formula(argument: Token) -> bool:
-    return any(token.is_symbol("$") or token.is_command("(", "[") for token in flattened(argument.children))
-
-
-def _is_exam_part(command: Token, queue: Queue) -> bool:
-    """In a book \\part takes a title, and in an exam it starts a question."""
-    following = queue.peek(past_spaces=True)
-    has_title = following is not None and (following.kind is Kind.GROUP or following.is_symbol("*"))
-    return command.name == "part" and not has_title
-
-
-def _value_of_title(option: Token) -> Token | None:
-    """Of an option such as [colback=red, title=定理], the title, as a group."""
-    tokens = iter(option.children)
-    for token in tokens:
-        if token.kind is Kind.TEXT and (key := commands.TITLE_KEY.search(token.text)):
-            value = []
-            for part in [_part(token, key.end(), len(token.text)), *tokens]:
-                if part.kind is Kind.TEXT and "," in part.text:
-                    value.append(_part(part, 0, part.text.index(",")))
-                    break
-                value.append(part)
-            return replace(option, children=tuple(value))
-    return None

@@ -1,1 +1,5 @@
-"""The prose of Markdown: `blocks` walks the blocks that markdown-it finds with the `rules` for dialects, and `inline` reads their text."""
+"""The prose of Markdown.
+
+`blocks` walks what markdown-it finds with the rules of `containers`, `paragraphs` and `pipe_tables`, and `inline` reads
+the text of each block.
+"""

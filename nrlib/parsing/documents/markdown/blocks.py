@@ -3,10 +3,16 @@
 import re
 from functools import cache
 from itertools import accumulate
+from typing import Any
 
+from markdown_it import MarkdownIt
+
+from nrlib.parsing.documents.markdown import containers, paragraphs, pipe_tables
 from nrlib.parsing.documents.markdown.inline import read_inline
-from nrlib.parsing.documents.markdown.rules import LEVELS, Span, block_parser
-from nrlib.parsing.documents.pieces import Reading, Source, TooDeep
+from nrlib.parsing.documents.markdown.spans import Span
+from nrlib.parsing.documents.pieces import MAX_DEPTH, Reading, Source, TooDeep
+from nrlib.parsing.formulas import formula_spans
+from nrlib.parsing.japanese import CONTINUATION
 
 _FRONT_MATTER = re.compile(
     r"""\s*(?:
@@ -18,7 +24,22 @@ _FRONT_MATTER = re.compile(
 )
 _LINK_LABEL = re.compile(r"^[ >]*\[([^\]\n]+)\]:", re.MULTILINE)
 _HEADING = re.compile(r"[^#\n]*#+[ \t]*(?P<text>.*?)(?:[ \t]#+)?$", re.MULTILINE)
-_cached_parser = cache(block_parser)
+_PARAGRAPH = re.compile(r"\S.*(?:\n[ \t]*\S.*)*")
+_LEVELS = 2 * MAX_DEPTH + 2  # a list is two levels to markdown-it, which silently drops what is deeper than it allows
+
+
+@cache
+def _block_parser() -> MarkdownIt:
+    """CommonMark's lists, quotations, headings and indented code, with our rules for the rest."""
+    parser = MarkdownIt("commonmark", {"maxNesting": _LEVELS + 2})
+    parser.disable(["html_block", "reference", "lheading", "inline", "text_join"])
+    interrupts: Any = {"alt": ["paragraph", "blockquote", "list"]}
+    parser.block.ruler.at("fence", containers.fenced, interrupts)
+    parser.block.ruler.before("blockquote", "indented", containers.indented, interrupts)
+    parser.block.ruler.before("blockquote", "marker", containers.marker_line, interrupts)
+    parser.block.ruler.before("paragraph", "pipe_table", pipe_tables.table, interrupts)
+    parser.block.ruler.at("paragraph", paragraphs.paragraph)
+    return parser
 
 
 def read_markdown(source: Source, reading: Reading) -> None:
@@ -34,8 +55,8 @@ def read_markdown(source: Source, reading: Reading) -> None:
         if spans:
             read_inline(_in_place(text, spans), spans[0][0], source, reading, labels)
 
-    for token in _cached_parser().parse(text):
-        if token.level >= LEVELS:
+    for token in _block_parser().parse(text):
+        if token.level >= _LEVELS:
             raise TooDeep
         spans = token.meta.get("spans", [])
         first_line, end_line = token.map or (0, 0)
@@ -56,8 +77,17 @@ def read_markdown(source: Source, reading: Reading) -> None:
             reading.end_paragraph()
         elif token.type == "left_out":
             reading.leave_out(token.meta["reason"], source, *spans[0])
+        elif token.type == "code_block" and _is_indented_prose(token.content):
+            for paragraph in _PARAGRAPH.finditer(text, line_starts[first_line], line_starts[end_line] - 1):
+                prose([paragraph.span()])
+                reading.end_paragraph()
         elif token.type == "code_block":
             reading.leave_out("code", source, line_starts[first_line], line_starts[end_line] - 1)
+
+
+def _is_indented_prose(block: str) -> bool:
+    """Text from LaTeX often keeps its indentation, which makes it code. A formula before a particle gives it away."""
+    return any(CONTINUATION.match(block, end) for _, end in formula_spans(block))
 
 
 def _in_place(text: str, spans: list[Span]) -> str:

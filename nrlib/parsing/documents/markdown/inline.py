@@ -20,10 +20,18 @@ _MARKUP = re.compile(
     | (?P<role> \{(?P<role_name>[a-z][\w:-]*+)\} ` (?P<target>[^`]++) ` )
     | (?P<code> `++ )
     | (?P<doubled> \\\\[(\[] )
-    | (?P<formula> \$ | \\[(\[] | \\begin\{ )
+    | (?P<environment> \\(?:begin|end)\{(?P<environment_name>[a-zA-Z]++\*?)\} )
+    | (?P<formula> \$ | \\[(\[] )
     | (?P<line_break> (?:\\|[ ][ ])?\n\s* )
     | (?P<escape> \\[!-/:-@\[-`{-~] )
-    | (?P<reference> \\(?:eq)?ref\{[^{}\n]*+\} | (?<![A-Za-z0-9])@(?:eq|fig|tbl|sec|thm|lem|cor|prp|def|exm|exr)-[A-Za-z0-9_-]++ )
+    | (?P<reference>
+        \\[a-zA-Z]{0,5}ref\{[^{}\n]*+\}
+        | (?<![A-Za-z0-9])@(?:eq|fig|tbl|sec|thm|lem|cor|prp|def|exm|exr)-[A-Za-z0-9_-]++
+    )
+    | (?P<styled>                                                                         # Pandoc passes TeX through
+        (?: \\(?:emph|text[a-z]{2}|underline|(?P<section>(?:sub)*section\*?))\{ | \{\\(?:bf|it|em|gt)[ ] )
+        (?P<styled_text> (?:[^{}]|\{[^{}]*+\})*+ ) \}
+    )
     | (?P<entity> &\#?[A-Za-z0-9]++; )
     | (?P<comment> <!-- )
     | (?P<address> <(?:https?|mailto):[^\s<>]++> | https?://[!#-'+-;=?-Z^-z~]++ )
@@ -33,7 +41,9 @@ _MARKUP = re.compile(
         \{%[^{}]{0,500}?%\} | \{\{[<%][^{}]{0,500}?[>%]\}\} | @\{[\w. ]++\}               # templates
         | \{(?::|[ ]?[.\#](?=[^\W\d]))[^{}\n]*+\} | \{[a-z-]++=[^{}\n]*+\}                # attributes
         | \[\^[^\[\]\s]++\] | \[-?@[^\[\]\n]++\] | @\[[a-z]++\]\([^\s()]*+\)              # footnotes, citations, embeds
-        | ^\[[ xX]\][ ] | ^:[ ]
+        | \\(?:index|label|[hv]space)\{(?:[^{}]|\{[^{}]*+\})*+\}                          # TeX that prints nothing
+        | \\(?:noindent|newpage|clearpage|centering|(?:big|med|small)skip)(?![a-zA-Z])
+        | ^\[[ xX]\][ ] | ^:[ ]                                                           # tasks and definitions
     )
     | (?P<alert> ^\[![A-Za-z]++\][-+]? )
     | (?P<opening> [!^]?\[ )
@@ -60,7 +70,7 @@ _LONGEST = 20_000  # characters of a code span or formula
 
 
 def read_inline(text: str, offset: int, source: Source, reading: Reading, labels: set[str]) -> None:
-    """Read `text`, which starts at `offset` in the source. `labels` are those of the links that the document defines."""
+    """Read `text`, which starts at `offset` in the source. `labels` name the document's links."""
     _Reader(text, offset, source, reading, labels).read()
 
 
@@ -135,13 +145,27 @@ class _Reader:
                 return self.leave_out("hidden", *label.span())
         return self.add(formula, start, end)
 
+    def environment(self, match: re.Match[str]) -> int:
+        """One that is no formula, such as a theorem, only parts sentences."""
+        if formula_end(self.text, match.start()):
+            return self.formula(match)
+        self.reading.end_paragraph()
+        return match.end()
+
+    def styled(self, match: re.Match[str]) -> int:
+        read_inline(
+            match["styled_text"], self.offset + match.start("styled_text"), self.source, self.reading, self.labels
+        )
+        if match["section"]:
+            self.reading.wall()
+        return match.end()
+
     def doubled(self, match: re.Match[str]) -> int:
         """mdBook and Jekyll write \\\\( for \\(."""
         formula = _DOUBLED.match(self.text, match.start(), match.start() + _LONGEST)
         if not formula:
             return self.add("\\", match.start(), match.start() + 2)
-        single = f"{formula[0][1:-3]}{formula[0][-2:]}"
-        return self.add(" ".join(single.split()), *formula.span())
+        return self.add(" ".join(_with_single_backslashes(formula).split()), *formula.span())
 
     def code(self, match: re.Match[str]) -> int:
         closer = self.find(f"(?<!`){match[0]}(?!`)", match.end())
@@ -268,9 +292,10 @@ class _Reader:
         return None
 
     def image(self, opener: _Opener, alt: str, address: str, end: int) -> int:
-        """An image may be a formula. Its description is prose only where Quarto prints it, as a figure's caption."""
+        """An image may be a formula. Its description is prose only where Quarto prints it as a caption."""
         self.leave_out("picture", opener.start, end)
-        if self.text.startswith("{#fig", end):
+        is_alone = opener.start == 0 and not self.text[end : end + 2].strip(" {")
+        if self.text.startswith("{#fig", end) or (is_alone and self.source.name.lower().endswith((".qmd", ".rmd"))):
             self.reading.set_aside(opener.piece)
             return end
         del self.reading.pieces[opener.piece :]
@@ -299,7 +324,8 @@ class _Reader:
         closer = self.find(rf"</{name}\s*>", tag.end()) if is_whole and not tag["closing"] else None
         if closer or name == "img":
             end = (closer or tag).end()
-            read_html(self.text[tag.start() : end], self.offset + tag.start(), self.source, self.reading)
+            html = _DOUBLED.sub(_with_single_backslashes, self.text[tag.start() : end])
+            read_html(html, self.offset + tag.start(), self.source, self.reading)
             return end
         if name == "br":
             self.reading.space(HARD_BREAK)
@@ -310,6 +336,11 @@ class _Reader:
         elif not (name in _INLINE_TAGS or is_whole or tag["closing"] or "=" in tag["attributes"]):
             return self.keep(*match.span())
         return self.leave_out("hidden", *tag.span())
+
+
+def _with_single_backslashes(formula: re.Match[str]) -> str:
+    """A match of `_DOUBLED` with the usual delimiters, padded to the same length."""
+    return f"{formula[0][1:-3]}{formula[0][-2:]}  "
 
 
 def _may_open(mark: str, before: str, after: str) -> bool:

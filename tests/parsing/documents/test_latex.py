@@ -1,0 +1,114 @@
+from pathlib import Path
+
+import pytest
+
+from nrlib.parsing.documents.sources import DocumentError, included_files, read_file
+
+VERBATIM = [
+    (r"前の\verb+%$+文。\lstinline|a%b|と\mintinline{c}{a%{b}}を使う。", r"前の%\$文。¦a%bとa%{b}を使う。"),
+    (r"\href{http://a/%E3#x}{頁}と\link{https://b/%E4}{別の頁}を見よ。", "頁と別の頁を見よ。"),
+    ("\\lstnewenvironment{src}{}{}前だ。\n\\begin{src}\n$ a % {\n\\end{src}\n$x$を見よ。", "前だ。¦$x$を見よ。"),
+    ("\\newenvironment{sh}{\\verbatim}{\\endverbatim}前だ。\\begin{sh}\n$ 出力\n\\end{sh}後だ。", "前だ。¦後だ。"),
+    ('前だ。\\begin{cbox}\nint x; // 注だ。\nf("%d $");\n\\end{cbox}後だ。', "前だ。¦後だ。"),
+    (r"\MakeShortVerb{\|}式|a%b|と$|x|$だ。", "式a%bと$|x|$だ。"),
+    (r"\newcommand{\code}{\lstinline}式\code|a%b|だ。", "式a%bだ。"),
+    ("\\begin{lstlisting}[caption=例の題]\nx // 注\n\\end{lstlisting}後だ。", "後だ。¦例の題"),
+    ("図の\\begin{tikzpicture}\\node{$ 点}; % }\n\\end{tikzpicture}点だ。", "図の点だ。"),
+    (r"前だ。\iffalse 消す。\ifx\a\b \fi \fi 後だ。", "前だ。¦後だ。"),
+]
+FORMULAS = [
+    (r"$\left\{a\right.$と$[0,1)$と$a_{1$を見よ。", r"$\left\{a\right.$と$[0,1)$と$a_{1$を見よ。"),
+    (r"\def\be{\begin{math}}\def\ee{\end{math}}式\be x\ee が立つ。", r"式\begin{math}x\end{math}が立つ。"),
+    ("式\\begin{equation} 1 + n % 注\n\\end{equation}\n\nが立つ。", r"式\begin{equation} 1 + n \end{equation}が立つ。"),
+    ("閉じない$xがある。次に$y$だ。\\[ a \n\n最後だ。", r"閉じない\$xがある。¦次に$y$だ。¦最後だ。"),
+    (r"\begin{center}$x=1$\end{center}となる。", "$x=1$となる。"),
+]
+MACROS = [
+    (r"\foo{red}{重要}な\bar{3cm}{幅}と\baz[opt]{sec:導入}{節}と\term{Cauchy}列。", "重要な幅と節とCauchy列。"),
+    (r"\textcolor[rgb]{1,0,0}{赤}く{\color{red}青}い\hspace*{1zw}空\vskip 3mm だ。", "赤く青い空だ。"),
+    (r"\newcommand{\x}[2][既定]{#1と#2}\x{次}、\x[他]{三}。", "既定と次、他と三。"),
+    (r"\NewDocumentCommand{\x}{O{甲}m}{#1と#2}\let\y\x\y{乙}だ。", "甲と乙だ。"),
+    (r"\newcommand{\memo}[1]{}本文\memo{覚え書き}だ。", "本文だ。"),
+    (r"\let\old\emph\renewcommand{\emph}[1]{\old{#1}}\emph{強調}だ。", "強調だ。"),
+    (r"\R 上の\Z は環だ。", r"$\R$上の$\Z$は環だ。"),
+    (r"\cite{b}によれば図\ref{fig:図}は正しい\cite{c}。", "[*]によれば図*は正しい。"),
+    (r"G\"odelとPoincar\'{e}の``定理''を\LaTeX で書く。", "GödelとPoincaréの“定理”をLaTeXで書く。"),
+]
+STRUCTURE = [
+    (r"\section{題}本文\footnote{脚注だ。}だ。\subsection*{次}", "題¦本文だ。¦脚注だ。¦次"),
+    (
+        r"\begin{thm} [平均値]\label{a}本文だ。\end{thm}\begin{itembox}[l]{要点}中だ。\end{itembox}",
+        "平均値¦本文だ。¦要点¦中だ。",
+    ),
+    (r"\begin{tcolorbox}[colback=red,title=定理の名]中だ。\end{tcolorbox}", "定理の名¦中だ。"),
+    ("文の\n\\begin{figure}[h]\\includegraphics{図.png}\\caption{説明}\\end{figure}\n続きだ。", "文の続きだ。¦説明"),
+    (r"\begin{description}\item[定義] 本文だ\item[$x$] は実数\end{description}", "定義¦本文だ¦$x$ は実数"),
+    (r"\question[10] 和を求めよ\part 積\part[5] 商\choice 正\CorrectChoice 負", "和を求めよ¦積¦商¦正¦負"),
+    (r"値は\fbox{ア}と\underline{\qquad}と\blank{3cm}だ。", r"値はアと$\square$と$\square$だ。"),
+    (
+        "{\\bf 解答}\n任意の\n\\textbf{連続関数}\nで示す。一行目\\\\\n二行目だ。",
+        "解答¦任意の連続関数で示す。¦一行目¦二行目だ。",
+    ),
+    ("任意の実数\n全体を考える。", "任意の実数全体を考える。"),
+    ("\\title{題}\\newcommand{\\x}{壊れた\n\\begin{document}\n本文だ。\n\\end{document}\n後書き", "本文だ。"),
+    ("閉じない{文だ。\n\n" * 60, "¦".join(["閉じない文だ。"] * 60)),
+]
+
+
+@pytest.mark.parametrize(("source", "expected"), [*VERBATIM, *FORMULAS, *MACROS, *STRUCTURE])
+def test_prose(sentences, source, expected):
+    assert sentences(source, "latex") == expected
+
+
+def test_cells(cells):
+    table = r"\begin{tabular}{|c|p{3cm}|c}\hline 名 & 値 \\ \multicolumn{2}{c}{計} & $x\&y$だ\end{tabular}後だ。"
+    assert cells(table, "latex") == {
+        "後だ。": (None, None),
+        "名": (1, 1),
+        "値": (1, 2),
+        "計": (2, 1),
+        r"$x\&y$だ": (2, 3),
+    }
+
+
+def test_macros_that_grow_without_end_are_stopped(sentences):
+    with pytest.raises(DocumentError, match=r"line 2: stopped expanding macros at \\d"):
+        sentences("\\def\\d#1{#1#1}\n\\d\\d 後だ。", "latex")
+
+
+def write(files):
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text, encoding="utf-8")
+
+
+def test_included_files_are_followed_without_looping():
+    write(
+        {
+            "book/main.tex": "\\usepackage{own}\\input{absent}\\begin{document}\\include{ch/a}値は\\input v だ。",
+            "book/own.sty": r"\newcommand{\thm}{定理}",
+            "book/v.tex": "三",
+            "book/ch/a.tex": "\n\\thm を示す。\\input{main}\\subfile{b}",
+            "book/ch/b.tex": r"\documentclass{subfiles}\title{題}\begin{document}節だ。\end{document}",
+        }
+    )
+    found = [(text, Path(place.source).as_posix(), place.line) for text, place in read_file("book/main.tex")]
+    assert found == [
+        ("定理を示す。", "book/ch/a.tex", 2),
+        ("節だ。", "book/ch/b.tex", 1),
+        ("値は三 だ。", "book/main.tex", 1),
+    ]
+    assert {path.name for path in included_files("book/main.tex")} == {"own.sty", "v.tex", "a.tex", "b.tex"}
+
+
+def test_a_file_outside_the_folder_is_named_after_the_rest_is_read():
+    write({"book/main.tex": "前だ。\n\\input{../other}\n\\input{none}後だ。", "other.tex": "外の文だ。"})
+    found = []
+    with pytest.raises(DocumentError) as error:
+        for text, _ in read_file("book/main.tex"):
+            found.append(text)
+    assert found == ["前だ。", "後だ。"]
+    assert error.value.faults == (
+        "book/main.tex, line 2: cannot include ../other: it is outside the document's folder",
+        "book/main.tex, line 3: cannot include none: there is no such file",
+    )
