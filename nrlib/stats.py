@@ -50,6 +50,21 @@ class Estimate(NamedTuple):
         half = float(stdtrit(len(values) - 1, 0.975)) * standard_error
         return cls(mean, mean - half, mean + half)
 
+    @classmethod
+    def of_runs(cls, percents: Iterable[float], count: int) -> "Estimate":
+        """The mean accuracy of one or more runs on the same `count` examples.
+
+        Its interval covers both Wilson's for the examples and, with several runs, Student's for the seeds.
+        """
+        percents = list(percents)
+        examples = cls.of_accuracy(fmean(percents), count)
+        if len(percents) == 1:
+            return examples
+        seeds = cls.of_mean(percents)
+        low = min(examples.low, seeds.low)
+        high = max(examples.high, seeds.high)
+        return cls(seeds.value, max(low, 0), min(high, 100))
+
     def minus(self, other: "Estimate") -> "Estimate":
         """This less `other`: the difference of two independent estimates, by Newcombe's method."""
         gap = self.value - other.value

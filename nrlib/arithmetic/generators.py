@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -14,6 +14,7 @@ from nrlib.errors import NrlibError, unknown
 SPLITS = ("train", "validation", "test")
 MAX_LENGTH = 10_000
 MAX_EQUATIONS = 20_000_000  # in one request; they are held in memory, about 4 GB at the limit
+_MOST_PASSED_OVER = 20_000  # problems in a row that a filter may refuse
 
 Operators = Sequence[str | Operator]
 
@@ -68,7 +69,14 @@ THESIS = Language()
 
 
 def generate(
-    format: int, length: int, split: str, count: int, seed: int = 0, language: Language = THESIS
+    format: int,
+    length: int,
+    split: str,
+    count: int,
+    seed: int = 0,
+    language: Language = THESIS,
+    *,
+    keep: Callable[[Problem], bool] | None = None,
 ) -> list[Problem]:
     """A list of distinct problems, each of `length` + 1 shuffled equations.
 
@@ -79,6 +87,7 @@ def generate(
         count: How many. A larger one only adds to the list.
         seed: Changes the problems, and never the split.
         language: The operators, names and numbers.
+        keep: A filter, such as `order_matters`. Only problems that it is true of count.
     """
     if format not in (1, 2, 3):
         raise NrlibError(f"format must be 1, 2 or 3, not {format}")
@@ -88,8 +97,14 @@ def generate(
     check_count(count, _distinct(format, length, len(names), len(literals), len(operators)), length + 1)
     rng = random.Random(f"{format}/{length}/{split}/{seed}")
     problems: dict[Problem, None] = {}
+    passed_over = 0
     while len(problems) < count:
-        problems[_draw(rng, format, rng.sample(names, length + 1), literals, operators)] = None
+        problem = _draw(rng, format, rng.sample(names, length + 1), literals, operators)
+        if keep is None or (problem not in problems and keep(problem)):
+            problems[problem] = None
+            passed_over = 0
+        elif (passed_over := passed_over + 1) > _MOST_PASSED_OVER:
+            raise NrlibError(f"the filter keeps too few problems: found {len(problems):,} of {count:,}")
     return list(problems)
 
 

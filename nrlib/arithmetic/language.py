@@ -155,6 +155,23 @@ def read(text: str, operators: Iterable[Operator] = ()) -> Problem:
     return Problem(equations, question[1]).checked()
 
 
+def read_typed(text: str) -> Problem:
+    """As `read`, for someone who may not know the thesis: `*` and `^`, which they could mean otherwise, are refused."""
+    for symbol, usual in (("*", "multiplication"), ("^", "a power")):
+        if symbol in as_plain(text[: MAX_CHARACTERS + 1]):
+            meant = SPELT_OUT[symbol]
+            raise NrlibError(
+                f"{symbol!r} usually means {usual}, which this language lacks, and in the thesis it means {meant}: "
+                f"for that, write {meant}(a, b)"
+            )
+    return read(text)
+
+
+def spelt_out(text: str) -> str:
+    """A problem's text with `max(a, b)` and `min(a, b)` in place of the thesis's `a ^ b` and `a * b`."""
+    return re.sub(r"(-?\w+) ?([*^]) ?(-?\w+)", lambda found: f"{SPELT_OUT[found[2]]}({found[1]}, {found[3]})", text)
+
+
 def as_plain(text: str) -> str:
     """Lower case, single spaces and half-width characters. Not NFKC, which would turn 2² into 22."""
     return " ".join(text.translate(_SAME_AS_PLAIN).lower().split())

@@ -40,7 +40,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (NrlibError, OSError) as error:
         return complain(error)
     except KeyboardInterrupt:
-        print("\nnrlib: interrupted; the same command goes on from here", file=sys.stderr)
+        advice = "; the same command goes on from here" if getattr(args, "resumes", False) else ""
+        print(f"\nnrlib: interrupted{advice}", file=sys.stderr)
         return 130
     finally:
         signal.signal(signal.SIGTERM, previous)

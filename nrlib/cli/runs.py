@@ -39,7 +39,7 @@ def add_commands(commands: Commands) -> None:
         stale = command.add_mutually_exclusive_group()
         for choice, effect in _IF_STALE.items():
             stale.add_argument(f"--{choice}-stale", dest="if_stale", action="store_const", const=choice, help=effect)
-        command.set_defaults(if_stale="refuse")
+        command.set_defaults(if_stale="refuse", resumes=True)
 
     export = commands.add_parser("export", help="write the notebooks as static HTML", allow_abbrev=False)
     export.add_argument("--out", type=Path, default=Path("site"), metavar="DIR", help="(default: site)")

@@ -1,8 +1,6 @@
 """The training loop of both studies."""
 
 import math
-import os
-import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,13 +9,11 @@ from typing import Any, TypeVar
 
 import pandas as pd
 import torch
-import tqdm
-import tqdm.auto
 from torch import Tensor, nn
 
 from nrlib.errors import NrlibError
-from nrlib.storage import variables
 from nrlib.storage.files import user_path
+from nrlib.storage.progress import progress_bar
 from nrlib.training.batches import batches, chunks
 from nrlib.training.checkpoints import Checkpoint, State
 from nrlib.training.devices import autocast, pick_device
@@ -72,7 +68,7 @@ def train(
     interval = checkpoint_interval(state) if save_seconds is None else save_seconds
     last_saved = time.monotonic()
     remaining = [] if progress.finished else batches(examples, schedule, size, progress.step)
-    with _bar(label, schedule.steps, progress.step) as bar:
+    with progress_bar(label, schedule.steps, "step", progress.step) as bar:
         for batch in remaining:
             started = time.monotonic()
             _step(state, batch, loss, schedule)
@@ -145,10 +141,3 @@ def _out_of_patience(history: list[dict[str, float]], patience: int) -> bool:
     if not patience or len(scores) <= patience:
         return False
     return max(scores[-patience:]) <= max(scores[:-patience])
-
-
-def _bar(label: str, total: int, done: int) -> tqdm.tqdm:
-    """A widget in JupyterLab. Where nobody watches the notebook, text for the process's own log."""
-    if os.environ.get(variables.TEXT_PROGRESS):
-        return tqdm.tqdm(desc=label, total=total, initial=done, unit="step", file=sys.__stderr__, mininterval=5)
-    return tqdm.auto.tqdm(desc=label, total=total, initial=done, unit="step")

@@ -17,8 +17,15 @@ def dg_maml(
 ) -> Callable[[M, Sequence[tuple[E, E]]], Tensor]:
     """Turn a loss on examples into DG-MAML's loss on (meta-train, meta-test) pairs, for `train`.
 
-    L(θ) = L_train(θ) + L_test(θ - α ∇L_train(θ)), where α is `inner_rate`.
-    `first_order` treats the inner gradient as a constant.
+    L(θ) = L_train(θ) + L_test(θ - α ∇L_train(θ))
+
+    Args:
+        loss: (model, batch of examples) → a tensor of shape ().
+        inner_rate: α.
+        first_order: Treat the inner gradient as a constant.
+
+    Returns:
+        (model, batch of pairs) → a tensor of shape ().
     """
 
     def meta_loss(model: M, pairs: Sequence[tuple[E, E]]) -> Tensor:
@@ -37,11 +44,18 @@ def dg_maml(
 
 
 def gradient_agreement(model: M, loss: Callable[[M, Sequence[E]], Tensor], pairs: Sequence[tuple[E, E]]) -> float:
-    """The cosine between the gradients of the pairs' two sides, which DG-MAML is meant to raise."""
+    """The cosine between the gradients of the pairs' two sides, which DG-MAML is meant to raise.
+
+    `loss` is the one that `dg_maml` takes, and `pairs` are one batch. The result lies between -1 and 1.
+    """
     theta = [p for p in model.parameters() if p.requires_grad]
-    sides = (torch.autograd.grad(loss(model, side), theta, materialize_grads=True) for side in zip(*pairs, strict=True))
-    first, second = (torch.cat([g.flatten() for g in side]) for side in sides)
-    return torch.cosine_similarity(first, second, dim=0).item()
+
+    def gradient(examples: Sequence[E]) -> Tensor:
+        parts = torch.autograd.grad(loss(model, examples), theta, materialize_grads=True)
+        return torch.cat([part.flatten() for part in parts])
+
+    meta_train, meta_test = zip(*pairs, strict=True)
+    return torch.cosine_similarity(gradient(meta_train), gradient(meta_test), dim=0).item()
 
 
 class _Bound(nn.Module):

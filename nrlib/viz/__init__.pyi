@@ -1,5 +1,6 @@
 from .charts import accuracy_bars as accuracy_bars
 from .charts import learning_curves as learning_curves
+from .correction_files import read_corrections as read_corrections
 from .corrections import explore_text as explore_text
 from .diagrams import draw_arcs as draw_arcs
 from .parses import explore_formulas as explore_formulas

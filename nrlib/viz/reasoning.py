@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from nrlib import arithmetic
+from nrlib.arithmetic.language import read_typed, spelt_out
 from nrlib.errors import NrlibError
 from nrlib.viz.theme import new_figure, png
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def draw_attention(weights: pd.DataFrame, title: str = "") -> Figure:
-    """A heat map of what `attention` returned."""
+    """A heat map of the `weights` that `attention` returned, of shape (written tokens, input tokens)."""
     rows, columns = weights.shape
     figure, axes = new_figure(max(6, 2 + 0.26 * columns), 1.4 + 0.26 * rows)
     image = axes.imshow(weights, cmap="Blues", vmin=0, aspect="auto")
@@ -34,16 +35,25 @@ def draw_attention(weights: pd.DataFrame, title: str = "") -> Figure:
 
 
 def explore_problems(models: Mapping[str, Callable[[], "Reasoner"]], example: str) -> ipywidgets.VBox:
-    """Type a problem and choose a model; see its answer and attention. Each model loads when it is first chosen."""
+    """Type a problem and choose a model; see its answer and attention.
+
+    Args:
+        models: By name, a function that loads each model. It is called when the model is first chosen.
+        example: The problem that the box starts with.
+    """
     load = cache(lambda name: models[name]())
-    typed = ipywidgets.Text(example, description="Problem", continuous_update=False, layout={"width": "40em"})
+    typed = ipywidgets.Text(
+        spelt_out(example), description="Problem", continuous_update=False, layout={"width": "40em"}
+    )
     chosen = ipywidgets.Dropdown(options=list(models), description="Model")
     message, picture = ipywidgets.Label(), ipywidgets.Image(format="png")  # a Label shows markup as text
 
     def update(_: object = None) -> None:
         try:
-            problem, reasoner = arithmetic.read(typed.value), load(chosen.value)
-            (written,), weights = reasoner.answer([problem]), arithmetic.attention(reasoner, problem)
+            problem = read_typed(typed.value)
+            reasoner = load(chosen.value)
+            (written,) = reasoner.answer([problem])
+            weights = arithmetic.attention(reasoner, problem)
         except NrlibError as error:
             message.value, picture.layout.display = str(error), "none"
             return

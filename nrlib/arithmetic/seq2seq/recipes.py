@@ -14,21 +14,17 @@ _SHAPES: dict[str, dict[str, Any]] = {
 }
 _USUAL: dict[str, dict[str, Any]] = {
     "tiny": {"lm_steps": 2, "arith_steps": 2, "arith_limit": 20},
-    "small": {
-        "lm_steps": 1000,
-        "arith_steps": 2500,  # a little over one pass
-        "arith_limit": 700,  # what a chain can reach before its eighth number
-        "arith_literals": 100,
-        "batch_size": 512,
-        "learning_rate": 4e-3,
-        "optimizer": "muon",
-    },
+    "small": {"lm_steps": 1500, "arith_steps": 6000, "arith_limit": 100, "batch_size": 64, "learning_rate": 2e-3},
 }
 
 
 def schedule_for(optimizer: Literal["adamw", "muon"], **settings: Any) -> Schedule:
-    """A `Schedule` of these `settings`, with the warm-up, cool-down and weight decay that suit `optimizer`."""
-    return Schedule(optimizer=optimizer, **{**_SHAPES.get(optimizer, {}), **settings})
+    """A `Schedule` of these `settings`, with the warm-up, cool-down and weight decay that suit `optimizer`.
+
+    A setting that is None keeps its usual value.
+    """
+    given = {name: value for name, value in settings.items() if value is not None}
+    return Schedule(optimizer=optimizer, **{**_SHAPES.get(optimizer, {}), **given})
 
 
 @dataclass(frozen=True, kw_only=True)

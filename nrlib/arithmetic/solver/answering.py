@@ -5,63 +5,57 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO, Any
 
-from nrlib.arithmetic.language import MAX_CHARACTERS, Problem, read
-from nrlib.arithmetic.solver.checking import first_slip
-from nrlib.arithmetic.solver.network import Solver
-from nrlib.arithmetic.solver.scratchpad import LARGEST, Solution
+from nrlib.arithmetic.language import MAX_CHARACTERS, Problem, read, read_typed
+from nrlib.arithmetic.solver.base import StepSolver
+from nrlib.arithmetic.solver.checking import check_size, first_slip
 from nrlib.errors import NrlibError
 
 _BATCH = 200
+_ECHOED = 1000  # characters of a line that cannot be read
 
 
-def answer_lines(solver: Solver, file: IO[str], at_once: bool) -> Iterator[tuple[dict[str, Any], list[str]]]:
-    """A record and its messages for each line that is not blank, in order. `at_once` reads ahead, which is faster."""
+def answer_lines(solver: StepSolver, file: IO[str], at_once: bool) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The number and the record of each line that is not blank, in order. `at_once` reads ahead, which is faster.
+
+    A record has `input`, `answer` and `steps`. If it has `error` too, its answer is None.
+    """
     numbered = ((number, line) for number, line in enumerate(_lines(file), 1) if line)
     while batch := list(islice(numbered, _BATCH if at_once else 1)):
-        given = [_problem(line) for _, line in batch]
-        solutions = iter(solver.solve([p for p in given if isinstance(p, Problem) and _largest(p) <= LARGEST]))
-        for (number, line), problem in zip(batch, given, strict=True):
-            if isinstance(problem, str):
-                yield (
-                    {"input": line[:1000], "answer": None, "steps": [], "error": problem},
-                    [f"line {number}: {problem}"],
-                )
-                continue
-            found = next(solutions) if _largest(problem) <= LARGEST else Solution(None, [])
-            record = {"input": _typed(line), **found._asdict()}
-            if slip := first_slip(problem, found):
-                yield record | {"answer": None, "error": slip}, [f"line {number}: {slip}"]
+        records: dict[int, dict[str, Any]] = {}
+        problems: dict[int, Problem] = {}
+        for number, line in batch:
+            try:
+                text, problem = _read_line(line)
+                check_size(solver, problem)
+            except NrlibError as error:
+                records[number] = {"input": line[:_ECHOED], "answer": None, "steps": [], "error": str(error)[:300]}
             else:
-                yield record, []
+                records[number], problems[number] = {"input": text}, problem
+        for number, solution in zip(problems, solver.solve(list(problems.values())), strict=True):
+            records[number] |= solution._asdict()
+            if slip := first_slip(problems[number], solution):
+                records[number] |= {"answer": None, "error": slip}
+        yield from records.items()
 
 
 def _lines(file: IO[str]) -> Iterator[str]:
     """Of an overlong line, only enough is held to refuse it."""
-    while line := (rest := file.readline(MAX_CHARACTERS + 2)):
-        while rest and not rest.endswith("\n"):
-            rest = file.readline(MAX_CHARACTERS)
-        yield line.strip()
+    longest = MAX_CHARACTERS + 1000  # a record has more than its problem
+    while line := file.readline(longest):
+        rest = line
+        while len(rest) == longest and not rest.endswith("\n"):
+            rest = file.readline(longest)
+        yield line.strip() if rest is line else line  # one that was cut short stays too long to be read
 
 
-def _typed(line: str) -> str:
-    """A line is a problem, or a record that `nrlib generate` printed."""
+def _read_line(line: str) -> tuple[str, Problem]:
+    """A line is a typed problem, or a record that `nrlib generate` printed, which keeps the thesis's ^ and *."""
     if not line.startswith("{"):
-        return line
+        return line, read_typed(line)
     try:
-        return json.loads(line)["input"] + ""
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise NrlibError('a line of JSON needs the problem as text under "input"') from None
-
-
-def _problem(line: str) -> Problem | str:
-    """The problem, or why it cannot be read."""
-    try:
-        problem = read(_typed(line))
-    except NrlibError as error:
-        return str(error)[:300]
-    name = max((equation.name for equation in problem.equations), key=len)
-    return problem if len(name) <= 2 else f"the name {name[:20]!r} is too long: the solver reads one or two letters"
-
-
-def _largest(problem: Problem) -> int:
-    return max(map(abs, problem.literals), default=0)
+        text = json.loads(line).get("input")
+    except (ValueError, RecursionError):
+        text = None
+    if not isinstance(text, str):
+        raise NrlibError('a line of JSON needs the problem as text under "input"')
+    return text, read(text)

@@ -1,173 +1,236 @@
-"""A network that solves a problem one line at a time: look at one line of the page, then write the next."""
+"""A network that solves a problem one line at a time: look at one line of the page, then write the next.
 
+A step has four learned parts. None sees more than a few symbols, so none can tell a short problem from a long one.
+
+1. `search` reads the last line's shape, and says which kind of line to look for, and under which of its names.
+2. Attention compares that with every line's kind and name, and takes the single best line.
+3. `write` reads both lines' shapes. It gives the new line's kind, and points to where each of its fields comes from.
+4. If a field is to be the result of a calculation, the `calculator` writes it digit by digit.
+"""
+
+import random
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nrlib.arithmetic.language import Problem
-from nrlib.arithmetic.solver.scratchpad import (
-    ALPHABET,
-    BLANK,
-    COLUMNS,
-    HEADING,
-    STOP,
-    Page,
-    Solution,
-    opening,
-    show,
-    solution,
-    step_limit,
+from nrlib.arithmetic.language import Operator, Problem
+from nrlib.arithmetic.solver.base import FORMAT_VERSION, StepSolver
+from nrlib.arithmetic.solver.calculator import SYMBOLS, Calculator, Operation
+from nrlib.arithmetic.solver.cells import Cell
+from nrlib.arithmetic.solver.fixed_width import FixedWidthSolver
+from nrlib.arithmetic.solver.scratchpad import KINDS, Field, Line, Page, opening, step_limit
+from nrlib.arithmetic.solver.tokens import (
+    MAX_NAMES,
+    NAME_BASE,
+    NAME_DIGITS,
+    NO_NAME,
+    SHAPE,
+    Names,
+    number_names,
+    number_names_alike,
+    shape,
 )
+from nrlib.errors import NrlibError
 from nrlib.storage.files import DATA
-from nrlib.storage.model_files import read_model, write_model
-from nrlib.training.inference import evaluating, in_batches
+from nrlib.storage.model_files import read_model
 
-FORMAT_VERSION = 1
 SHIPPED = DATA / "models" / "solver.safetensors"
-_FEATURES = COLUMNS * len(ALPHABET)
-_KEY = 96
-_TO_IDS = bytes.maketrans(ALPHABET.encode(), bytes(range(len(ALPHABET))))
+FIELDS = len(Line._fields) - 1  # all but the kind
+# A new field comes from one of the last line's, one of the found line's, nothing, or the calculator.
+SOURCES = 2 * FIELDS + 2
+RESULT = SOURCES - 1
+_PART = 12  # numbers in a key for the kind, and for each digit of the name
+_KEY = (1 + NAME_DIGITS) * _PART
 
 
-class Solver(nn.Module):
-    """Reads the last line, attends once over the page, and writes all columns of the next line.
+class Solver(StepSolver):
+    """The step-by-step solver. `Solver.load()` gives the trained one.
 
-    Lines have no position and do not see each other, so a step is the same on a page of 10 lines and of 2,000.
-    `positions` adds each line's number, to measure what that costs.
+    With the last line x and the page's lines mⱼ, a step finds j* = argmaxⱼ q(x) · k(mⱼ), and writes g(x, mⱼ*).
+
+    Args:
+        width, depth: Of each of its four MLPs.
+        positions: Add each line's number on the page to queries and keys, to measure what that costs.
+        seed: For the random weights.
     """
 
-    def __init__(self, *, width: int = 256, depth: int = 4, positions: bool = False, seed: int = 0) -> None:
+    architecture = "digits"
+
+    def __init__(self, *, width: int = 96, depth: int = 2, positions: bool = False, seed: int = 0) -> None:
         super().__init__()
         torch.manual_seed(seed)
         self.settings = {"width": width, "depth": depth, "positions": positions}
-        self.read, self.read_found = nn.Linear(_FEATURES, width), nn.Linear(_FEATURES, width)
-        self.before = _Block(width)
-        self.query = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, _KEY))
-        self.key = nn.Linear(HEADING * len(ALPHABET), _KEY, bias=False)
-        self.after = nn.Sequential(*(_Block(width) for _ in range(depth)), nn.LayerNorm(width))
-        self.spell = nn.Linear(width, _FEATURES)
-        self.copy = nn.Linear(width, COLUMNS * 2 * COLUMNS)
+        self.search = Cell(SHAPE, (FIELDS, _PART), width, depth)
+        self.kind_key = nn.Embedding(len(KINDS), _PART)
+        self.name_digits = nn.Embedding(NAME_BASE + 1, _PART, padding_idx=NAME_BASE)
+        self.name_scale = nn.Parameter(torch.tensor(2.0))
+        self.write = Cell(SHAPE + SHAPE, (len(KINDS), FIELDS * SOURCES), width, depth)
+        self.calculator = Calculator(width, depth)
         self.position = nn.Linear(_KEY, _KEY) if positions else None
-        for table in (self.read, self.read_found, self.key):
-            nn.init.normal_(table.weight, std=COLUMNS**-0.5)  # a line is the sum of 16 of its columns
-
-    def keys(self, lines: Tensor, numbers: Tensor) -> Tensor:
-        """What each line can be found by. Keys of whole lines let a near miss win on a page of hundreds."""
-        return self.key(lines[..., : self.key.in_features]) + self._placed(numbers)  # (…, key)
-
-    def search(self, last: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:
-        """The network's state after reading the last line, and what it now looks for."""
-        state = self.before(self.read(last))  # (steps, width)
-        return state, (self.query(state) + self._placed(numbers)) / _KEY**0.25
-
-    def write(self, state: Tensor, last: Tensor, found: Tensor) -> Tensor:
-        """Logits of the next line. A column may be spelt afresh, or copied from any column of the two lines in view."""
-        state = self.after(state + self.read_found(found))
-        in_view = torch.cat([last, found], -1).unflatten(-1, (2 * COLUMNS, -1))  # (steps, 32, alphabet)
-        copied = self.copy(state).unflatten(-1, (COLUMNS, -1)) @ in_view  # (steps, 16, alphabet)
-        return (self.spell(state).unflatten(-1, (COLUMNS, -1)) + copied).float()
-
-    def loss(self, pages: Sequence[Page]) -> Tensor:
-        """Cross-entropy of where to look and of what to write, per step."""
-        ids = encode([page.lines for page in pages], self.key.weight.device)  # (pages, lines, 16)
-        steps = np.array([(n, i, j) for n, page in enumerate(pages) for i, j in page.steps])
-        page, at, target = torch.from_numpy(steps).to(ids.device).T
-        lines, numbers = one_hot(ids), torch.arange(ids.shape[1], device=ids.device)
-        last, keys = lines[page, at], self.keys(lines, numbers)
-        state, query = self.search(last, at)
-        queries = query.new_zeros(keys.shape).index_put((page, at), query)
-        scores = (queries @ keys.mT)[page, at].float().masked_fill(numbers > at[:, None], -torch.inf)  # (steps, lines)
-        logits = self.write(state, last, lines[page, target])
-        wrong = functional.cross_entropy(logits.flatten(0, 1), ids[page, at + 1].flatten(), reduction="sum")
-        return functional.cross_entropy(scores, target) + wrong / len(steps)
-
-    def solve(self, problems: Sequence[Problem]) -> list[Solution]:
-        """Each problem's answer and steps. Nothing is checked or tried again: a wrong line stays on the page."""
-        with evaluating(self):
-            pages = in_batches(self._fill, problems, lambda problem: len(problem.equations), batch_size=100)
-        return [solution([show(page.lines[i + 1]) for i, _ in page.steps]) for page in pages]
-
-    def page(self, problem: Problem) -> Page:
-        """Everything that it wrote for one problem, and the line that it looked at in each step."""
-        with evaluating(self):
-            return self._fill([problem])[0]
-
-    def save(self, path: Path | str) -> None:
-        """Write the weights to one safetensors file, in half precision."""
-        tensors = {name: tensor.half() for name, tensor in self.state_dict().items()}
-        write_model(path, "Solver", FORMAT_VERSION, self.settings, tensors)
 
     @classmethod
-    def load(cls, path: Path | str = SHIPPED) -> Self:
-        """The shipped solver, or one that `save` wrote."""
+    def load(cls, path: Path | str = SHIPPED) -> StepSolver:
+        """The shipped solver, or any that `save` wrote. Format 1 holds a `FixedWidthSolver`."""
         settings, tensors = read_model(path, "Solver", FORMAT_VERSION)
-        solver = cls(**settings)
+        kind: Any = cls if settings.pop("architecture", None) == cls.architecture else FixedWidthSolver
+        solver = kind(**settings)
         solver.load_state_dict(tensors)
         return solver.eval()
 
+    def check_size(self, problem: Problem) -> None:
+        if len(problem.equations) > MAX_NAMES:
+            raise NrlibError(f"the problem has {len(problem.equations):,} equations, over the limit of {MAX_NAMES:,}")
+        if any(isinstance(equation.operator, Operator) for equation in problem.equations):
+            raise NrlibError("the solver knows only +, -, max and min")
+
+    def keys(self, kinds: Tensor, names: Tensor, numbers: Tensor) -> Tensor:
+        """What lines are found by. Takes their kinds (…), names (…, 3) and numbers (…), and returns (…, key)."""
+        return self._placed(torch.cat([self.kind_key(kinds), self._name_vectors(names)], -1), numbers)
+
+    def queries(self, shapes: Tensor, fields: Tensor, numbers: Tensor) -> tuple[Tensor, Tensor]:
+        """What to look for after some last lines.
+
+        Takes their shapes (steps, 3), the name in each of their fields (steps, 5, 3) and their numbers (steps).
+        Returns the queries (steps, key), and the logits of the field whose name is looked for (steps, 5).
+        """
+        field_logits, kind = self.search(shapes)
+        name = fields[torch.arange(len(fields)), field_logits.argmax(1)]
+        return self._placed(torch.cat([kind, self._name_vectors(name)], 1), numbers), field_logits
+
+    def loss(self, pages: Sequence[Page]) -> Tensor:
+        """The cross-entropy of where to look, what to write and every column of each calculation. Shape: ()."""
+        rng = random.Random(torch.randint(2**62, ()).item())
+        names = [number_names_alike(page.lines, rng) for page in pages]
+        steps = [(number, at, found) for number, page in enumerate(pages) for at, found in page.steps]
+        lasts = [pages[number].lines[at] for number, at, _ in steps]
+        founds = [pages[number].lines[found] for number, _, found in steps]
+        nexts = [pages[number].lines[at + 1] for number, at, _ in steps]
+        page_of, at, found_at = self._tensor(steps).T
+
+        keys = self._keys_of([page.lines for page in pages], names)  # (pages, lines, key)
+        queries, field_logits = self._queries_of(lasts, [names[number] for number, _, _ in steps], at)
+        scores = self._scores(queries, keys[page_of], at)
+        total = functional.cross_entropy(scores, found_at)
+        # Where nothing is found, every field is as good as another.
+        holds_name = [
+            [found.name is None or field == found.name for field in last[1:]]
+            for last, found in zip(lasts, founds, strict=True)
+        ]
+        total = total + _pointer_loss(field_logits, self._tensor(holds_name))
+
+        kind_logits, source_logits = self._write_logits(lasts, founds)
+        total = total + functional.cross_entropy(kind_logits, self._tensor([shape(line)[0] for line in nexts]))
+        right_sources = list(map(_right_sources, lasts, founds, nexts))
+        total = total + FIELDS * _pointer_loss(source_logits, self._tensor(right_sources))
+
+        operations = [operation for last in lasts if (operation := _operation(last))]
+        return total + self.calculator.loss(operations) if operations else total
+
+    def next_lines(self, lasts: Sequence[Line], founds: Sequence[Line]) -> list[Line]:
+        """The line that it writes after each last line, having found that other."""
+        kind_logits, source_logits = self._write_logits(lasts, founds)
+        kinds, pointers = kind_logits.argmax(1).tolist(), source_logits.argmax(2).tolist()
+        wanted = {index: _operation(last) for index, last in enumerate(lasts) if RESULT in pointers[index]}
+        operations = {index: operation for index, operation in wanted.items() if operation}
+        results = dict(zip(operations, self.calculator([*operations.values()]), strict=True)) if operations else {}
+        lines = []
+        for index, (last, found) in enumerate(zip(lasts, founds, strict=True)):
+            sources = _sources(last, found, results.get(index))
+            lines.append(Line(KINDS[kinds[index]], *(sources[pointer] for pointer in pointers[index])))
+        return lines
+
     def _fill(self, problems: list[Problem]) -> list[Page]:
         """The loop around the network. It keeps what was written, and ends at a stop line or the step limit."""
-        pages, limits = [Page(opening(problem), []) for problem in problems], list(map(step_limit, problems))
-        given = encode([page.lines for page in pages], self.key.weight.device)  # padded with blank lines
-        ids = functional.pad(given, (0, 0, 0, max(limits)))  # (pages, lines, 16)
-        rows, numbers = (torch.arange(size, device=ids.device) for size in ids.shape[:2])
-        keys = torch.stack([self.keys(one_hot(lines), numbers[: len(lines)]) for lines in given])
-        keys = functional.pad(keys, (0, 0, 0, max(limits)))
-        at = torch.tensor([len(page.lines) - 1 for page in pages], device=ids.device)
-        going = set(range(len(pages)))
-        for seen in range(given.shape[1], ids.shape[1]):
-            last = one_hot(ids[rows, at])
-            state, query = self.search(last, at)
-            scores = (query[:, None] @ keys[:, :seen].mT)[:, 0].masked_fill(numbers[:seen] > at[:, None], -torch.inf)
-            found = scores.argmax(-1)  # one line, not a blend: a blend would blur as the page grows
-            written, at = self.write(state, last, one_hot(ids[rows, found])).argmax(-1), at + 1
-            ids[rows, at], keys[rows, at] = written, self.keys(one_hot(written), at)
-            for n, (text, looked_at) in enumerate(zip(decode(written), found.tolist(), strict=True)):
-                if n in going:
-                    pages[n].steps.append((len(pages[n].lines) - 1, looked_at))
-                    pages[n].lines.append(text)
-                    if text[0] == STOP or len(pages[n].steps) == limits[n]:
-                        going.remove(n)
-            if not going:
-                break
+        pages = [Page(opening(problem), []) for problem in problems]
+        names = [number_names(page.lines) for page in pages]
+        limits = list(map(step_limit, problems))
+        keys = functional.pad(self._keys_of([page.lines for page in pages], names), (0, 0, 0, max(limits)))
+        going = list(range(len(pages)))  # `keys` has a row for each of these
+        while going:
+            lasts = [pages[index].lines[-1] for index in going]
+            at = self._tensor([len(pages[index].lines) - 1 for index in going])
+            queries, _ = self._queries_of(lasts, [names[index] for index in going], at)
+            # One line, and not a blend: a blend would blur as the page grows.
+            found_at = self._scores(queries, keys[:, : int(at.max()) + 1], at).argmax(1).tolist()
+            founds = [pages[index].lines[found] for index, found in zip(going, found_at, strict=True)]
+            written = self.next_lines(lasts, founds)
+
+            kinds = self._tensor([shape(line)[0] for line in written])
+            new_names = [names[index].get(line.name, NO_NAME) for index, line in zip(going, written, strict=True)]
+            keys[torch.arange(len(going)), at + 1] = self.keys(kinds, self._tensor(new_names), at + 1)
+            rows_going = []
+            for row, (index, found, line) in enumerate(zip(going, found_at, written, strict=True)):
+                page = pages[index]
+                page.steps.append((len(page.lines) - 1, found))
+                page.lines.append(line)
+                if line.kind != "stop" and len(page.steps) < limits[index]:
+                    rows_going.append(row)
+            if len(rows_going) < len(going):
+                keys, going = keys[rows_going], [going[row] for row in rows_going]
         return pages
 
-    def _placed(self, numbers: Tensor) -> Tensor | int:
+    def _keys_of(self, pages: list[list[Line]], names: list[Names]) -> Tensor:
+        """Shape: (pages, lines, key). Short pages are padded with blank lines."""
+        rows = [
+            self._tensor([(shape(line)[0], *numbered.get(line.name, NO_NAME)) for line in lines])
+            for lines, numbered in zip(pages, names, strict=True)
+        ]
+        symbols = nn.utils.rnn.pad_sequence(rows, batch_first=True)
+        numbers = torch.arange(symbols.shape[1], device=symbols.device)
+        return self.keys(symbols[..., 0], symbols[..., 1:], numbers)
+
+    def _queries_of(self, lasts: list[Line], names: list[Names], at: Tensor) -> tuple[Tensor, Tensor]:
+        fields = [
+            [numbered.get(field, NO_NAME) for field in last[1:]] for last, numbered in zip(lasts, names, strict=True)
+        ]
+        return self.queries(self._tensor(list(map(shape, lasts))), self._tensor(fields), at)
+
+    def _scores(self, queries: Tensor, keys: Tensor, at: Tensor) -> Tensor:
+        """Each step's score for every line up to its last. Takes (steps, key) and (steps, lines, key)."""
+        scores = (queries[:, None] @ keys.mT)[:, 0].float()
+        return scores.masked_fill(torch.arange(keys.shape[1], device=at.device) > at[:, None], -torch.inf)
+
+    def _write_logits(self, lasts: Sequence[Line], founds: Sequence[Line]) -> tuple[Tensor, Tensor]:
+        """The logits of the new line's kind (steps, kinds), and of each field's source (steps, 5, sources)."""
+        shapes = [shape(last) + shape(found) for last, found in zip(lasts, founds, strict=True)]
+        kinds, sources = self.write(self._tensor(shapes))
+        return kinds, sources.unflatten(1, (FIELDS, SOURCES))
+
+    def _name_vectors(self, names: Tensor) -> Tensor:
+        """(…, 3) → (…, 3 × part). All digits' vectors have one length, so every name matches itself equally well."""
+        return self.name_scale * functional.normalize(self.name_digits(names), dim=-1, eps=1e-3).flatten(-2)
+
+    def _placed(self, vectors: Tensor, numbers: Tensor) -> Tensor:
         if self.position is None:
-            return 0
+            return vectors
         angles = numbers[..., None] / 10_000 ** torch.linspace(0, 1, _KEY // 2, device=numbers.device)
-        return self.position(torch.cat([angles.sin(), angles.cos()], -1))
+        return vectors + self.position(torch.cat([angles.sin(), angles.cos()], -1))
+
+    def _tensor(self, rows: object) -> Tensor:
+        return torch.tensor(rows, dtype=torch.long, device=self.kind_key.weight.device)
 
 
-class _Block(nn.Module):
-    """A residual, gated MLP. Its products of two inputs suit carries and signs."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.norm, self.up, self.down = nn.LayerNorm(width), nn.Linear(width, 4 * width), nn.Linear(2 * width, width)
-
-    def forward(self, x: Tensor) -> Tensor:
-        gate, value = self.up(self.norm(x)).chunk(2, -1)
-        return x + self.down(functional.silu(gate) * value)
+def _operation(line: Line) -> Operation | None:
+    """What the calculator is given: the line's operands and operator, if it has them."""
+    if isinstance(line.left, int) and isinstance(line.right, int) and line.operator in SYMBOLS:
+        return Operation(line.left, str(line.operator), line.right)
+    return None
 
 
-def encode(pages: Sequence[Sequence[str]], device: torch.device) -> Tensor:
-    """Each character's place in the alphabet; short pages are padded with blank lines."""
-    longest = max(map(len, pages))
-    text = "".join("".join(lines) + BLANK * (longest - len(lines)) for lines in pages)
-    ids = torch.frombuffer(bytearray(text.encode().translate(_TO_IDS)), dtype=torch.uint8)
-    return ids.view(len(pages), longest, COLUMNS).to(device).long()
+def _sources(last: Line, found: Line, result: Field) -> tuple[Field, ...]:
+    return (*last[1:], *found[1:], None, result)
 
 
-def decode(ids: Tensor) -> list[str]:
-    return ["".join([ALPHABET[i] for i in row]) for row in ids.tolist()]
+def _right_sources(last: Line, found: Line, wanted: Line) -> list[list[bool]]:
+    """For each field of the wanted line, which sources hold it. Shape: (5, sources)."""
+    sources = _sources(last, found, wanted.left if _operation(last) else None)
+    return [[source == field for source in sources] for field in wanted[1:]]
 
 
-def one_hot(ids: Tensor) -> Tensor:
-    blank = torch.zeros(*ids.shape, len(ALPHABET), device=ids.device)
-    return blank.scatter_(-1, ids[..., None], 1.0).flatten(-2)  # (…, 16 × alphabet)
+def _pointer_loss(logits: Tensor, right: Tensor) -> Tensor:
+    """-log of the chance of pointing at any of the `right` places, along the last dimension; a mean over the rest."""
+    return -logits.log_softmax(-1).masked_fill(right == 0, -torch.inf).logsumexp(-1).mean()
