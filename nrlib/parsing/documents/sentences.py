@@ -24,7 +24,7 @@ _MARK = re.compile(
     re.VERBOSE,
 )
 _GOES_ON = re.compile(rf"\s*[,.、。，．]|{CONTINUATION.pattern}")
-_EQUATION_NUMBER = r"\s*[…‥・]*\s*(?:[(（][^()（）。．]{1,60}[)）]|[①-⑳])"
+_EQUATION_NUMBER = r"(?:\s*+[…‥・]++)?[ 　]*+(?:[(（][^()（）。．]{1,60}[)）]|[①-⑳])"
 _AFTER_DISPLAY = re.compile(rf"\s*{DISPLAY}|(?:{_EQUATION_NUMBER})?(?:{_GOES_ON.pattern})")
 _QUOTING = re.compile(r"\s*(?:[,、，とをがのには]|って|など|で(?:ある|す)|みたい)")  # as in 本当か？と問う
 _FOLLOWING_WORD = re.compile(rf"\s+[(（「]?[{LETTERS}{INLINE}\d]")

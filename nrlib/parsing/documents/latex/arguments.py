@@ -8,11 +8,11 @@ from nrlib.parsing.documents.latex.queue import Queue
 from nrlib.parsing.documents.latex.tokens import Kind, Token, flattened, has_japanese, written
 
 
-def shown_arguments(arguments: list[Token]) -> list[Token]:
+def shown_arguments(command: str, arguments: list[Token]) -> list[Token]:
     """The arguments of an unknown command that are text: those with Japanese or a formula, or else the last."""
     candidates = [argument for argument in arguments if not is_setting(argument)]
     prose = [argument for argument in candidates if has_japanese([argument]) or has_formula(argument)]
-    return prose or candidates[-1:]
+    return prose if prose or commands.STYLING.search(command) else candidates[-1:]
 
 
 def is_setting(argument: Token) -> bool:

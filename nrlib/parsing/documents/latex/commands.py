@@ -5,7 +5,7 @@ import re
 # A command's signature has a letter for each argument, after an optional star:
 #   [  optional, and not shown      {  not shown      p  prose      h  a heading
 #   a  an aside, such as a footnote                   b  a box, which is a word even when it is empty
-#   g  a picture                    c  code           m  a comment  d  a definition
+#   g  a picture                    c  code           m  a comment  d  a definition  r  a ruby base
 _SIGNATURES = {
     "": """relax noindent indent centering raggedright raggedleft maketitle tableofcontents listoffigures listoftables
         appendix frontmatter mainmatter backmatter hline hfill hfil hss vfill hrule hrulefill dotfill nobreak protect
@@ -32,7 +32,7 @@ _SIGNATURES = {
     "{{p": "resizebox multicolumn",
     "[{[{[p": "multirow",
     "[{{p": "fcolorbox",
-    "[p{": "ruby jruby aruby mruby gruby truby texorpdfstring",
+    "[r{": "ruby jruby aruby mruby gruby truby texorpdfstring",
     "[[b": "fbox framebox boxed underline uline ovalbox Ovalbox doublebox shadowbox",
     "[h": """part chapter section subsection subsubsection paragraph subparagraph title subtitle author date
         frametitle framesubtitle""",
@@ -87,6 +87,7 @@ REFERENCE = re.compile(r"(?!href|hyperref)\w*ref(?:range)?", re.IGNORECASE)
 CITATION = re.compile(r"\w*cite\w*", re.IGNORECASE)
 CONDITION = re.compile(r"if(?!f$|thenelse$|toggle$|bool$)[a-zA-Z@]*")  # those that \fi closes
 SET = re.compile(r"([A-Z])\1?")  # as in \R 上の関数
+STYLING = re.compile(r"colou?r|space|skip|font|size|width|length|counter|fig|image|img|graphic", re.IGNORECASE)
 UNSHOWN = re.compile(r"\w*(?:label|index)|\w+(?:setup|style)", re.IGNORECASE)
 
 FLOAT = re.compile(r"(?:\w*figure|(?:wrap|sideways|sub)?table|algorithm|wrapfloat)\*?")

@@ -59,7 +59,7 @@ _TOKEN = re.compile(
     | \\(?P<ASSIGNMENT> [a-z]{{0,12}}(?:skip|kern|sep|indent|width|height|margin|size|raise|lower|box|rule) )
         [ ]* (?:=|to|height|width)? [ ]* {_DIMENSION} (?:[ ]*(?:plus|minus|height|width|depth)[ ]*{_DIMENSION})*
     | \\(?P<COMMAND> [a-zA-Z@]+ | [{LETTERS}]+ | [^\n] | (?=\n) | \Z )
-    | (?P<PARAMETER> \#+[1-9] )
+    | (?P<PARAMETER> \#{{1,4}}[1-9] )
     | (?P<SYMBOL> [$&~\[\]*{{}}|"+!@\#] )
     | (?P<TEXT> [^ \t\n%\\$&~\[\]*{{}}|"+!@\#]+ )
     """,

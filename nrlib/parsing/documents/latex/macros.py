@@ -85,6 +85,8 @@ class Definitions:
     def expand(self, call: Token, queue: Queue) -> None:
         """Replace a macro's arguments in the queue by its body, which then has the place of the call."""
         macro = self.macros[call.name]
+        if not call.name.isascii():
+            self._reading.leave_out("hidden", call.source, call.start, call.end)
         arguments: list[Sequence[Token]] = []
         end = call.end
         for number in range(macro.count):

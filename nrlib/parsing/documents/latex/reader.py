@@ -160,6 +160,7 @@ class _Reader:
     # Environments
 
     def begin(self, token: Token, queue: Queue) -> None:
+        self.leave_out("hidden", token)  # its name may be Japanese
         name = self.definitions.wrapped.get(token.name, token.name)
         if name == "document":
             self.layout.close_all()
@@ -196,6 +197,7 @@ class _Reader:
                 self.heading(argument)
 
     def end(self, token: Token) -> None:
+        self.leave_out("hidden", token)
         if token.name == "document":
             self.files.finish(token)
         elif self.layout.is_open(token.name):
@@ -258,7 +260,7 @@ class _Reader:
 
     def line_end(self, queue: Queue) -> None:
         queue.take_if(symbol="*")
-        option = queue.option()
+        option = queue.option(past_spaces=self.layout.in_table(self.depth))
         if self.layout.in_table(self.depth):
             self.layout.next_row()
         else:
@@ -331,7 +333,11 @@ class _Reader:
         elif letter == "b":
             with self.own_line(command, argument, queue):
                 self.box(command, argument)
+        elif letter == "r":  # pxrubrica parts the letters of a base with bars
+            self.tokens(token for token in argument.children if not token.is_symbol("|"))
         elif letter == "h":
+            if command.name in ("chapter", "section", "subsection"):
+                self.layout.close_all()  # none holds a section, so its \end was forgotten
             self.heading(argument)
         elif letter == "a":
             self.aside(argument)
@@ -376,7 +382,7 @@ class _Reader:
             return
         for option in options:
             self.option(option)
-        shown = shown_arguments(arguments)
+        shown = shown_arguments(name, arguments)
         for argument in arguments:
             if not any(argument is other for other in shown):
                 self.drop("hidden", argument)

@@ -16,7 +16,8 @@ from nrlib.parsing.japanese import CONTINUATION
 
 _FRONT_MATTER = re.compile(
     r"""\s*(?:
-    ---[ ]*\n (?:[ ]*\n|\#.*\n)*+ ["']?[A-Za-z_][\w .-]*["']?:.*\n                  # YAML, which opens with a key
+    ---[ ]*\n (?:[ ]*\n|\#.*\n)*+
+        (?: ["']?[A-Za-z_][\w .-]*["']?:.* | \w+:[ ][^。．\n]* ) \n                  # YAML, which opens with a key
         (?: (?!---|\.\.\.) (?:[ \t\#\]}-].*|[^\s:：。．][^\n:。．]*:(?:[ \t].*)?|[!-~][ -~]*)? \n )*+ (?:---|\.\.\.)
     | \+\+\+[ ]*\n (?=[ ]*[\w"\[]) (?:(?!\+\+\+).*\n)*+ \+\+\+                      # TOML
     )[ ]*(?:\n|\Z)""",

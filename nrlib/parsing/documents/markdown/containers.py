@@ -21,6 +21,7 @@ _PROSE_DIRECTIVE = re.compile(
 _CODE_DIRECTIVE = re.compile(r"code.*|sourcecode|literalinclude|eval-rst|raw|toctree|bibliography|mermaid|tikz|image")
 _PICTURES = re.compile(r"\{?(?:mermaid|tikz|dot|graphviz|plantuml|image)\b")
 _JAPANESE_SENTENCE = re.compile(rf"^[^#/%\"'\n]*[{HIRAGANA}][。．]", re.MULTILINE)
+_LIST_ITEM = re.compile(r"(?:[-*+]|\d+[.)])[ ]")
 _OPTION = re.compile(r":(?P<name>[\w-]+):(?:[ ]+|$)")
 _CONTAINER_NAME = re.compile(
     r"(?:\{[\w:-]+\}|note[ ]+(?:info|warn|alert)\b|message[ ]+alert\b|[A-Za-z][\w-]*+(?![^\s\[{]))?[ ]*"
@@ -53,7 +54,7 @@ def fenced(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     if not fence or silent:
         return bool(fence)
     directive = _DIRECTIVE.match(state.src, fence.start("info"), fence.end())
-    name = directive["name"] if directive else fence["info"].strip()
+    name = directive["name"] if directive else fence["info"].strip().partition(":")[0]  # Qiita adds :a title
     if fence["fence"][0] == ":" and not (directive and (name == "math" or _CODE_DIRECTIVE.fullmatch(name))):
         _titled(state, line, _container_title(state, fence, name))
         state.line = _options(state, line + 1, end) if directive else line + 1
@@ -65,6 +66,7 @@ def fenced(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         return True
     body = state.src[state.eMarks[line] : state.bMarks[closer]]
     if name == "math":
+        leave_out(state, "hidden", line, line)
         first = _options(state, line + 1, closer)
         on_first_line = [(directive.end(), fence.end())] if directive else []
         push(state, "formula", [*on_first_line, *(line_span(state, number) for number in range(first, closer))])
@@ -86,18 +88,28 @@ def _holds_prose(directive: str, body: str) -> bool:
 
 
 def _closing_fence(state: StateBlock, line: int, end: int, opener: re.Match[str], may_nest: bool) -> int | None:
-    """A fence that meets the opening of another like it was never closed."""
+    """A fence that meets the opening of another like it was never closed. Nor was one that meets the next item."""
     depth = 1
     for number in range(line + 1, end):
+        if state.sCount[number] < state.blkIndent and match_line(_LIST_ITEM, state, number):
+            return None
         fence = match_line(_FENCE, state, number)
         if not fence or not fence["fence"].startswith(opener["fence"]) or state.sCount[number] > state.sCount[line] + 3:
             continue
         depth += 1 if fence["info"] else -1
         if depth == 0:
-            return number
+            return None if not may_nest and _opens_another(state, line, number, end) else number
         if depth > (2 if may_nest else 1):
             return None
     return None
+
+
+def _opens_another(state: StateBlock, opener: int, fence: int, end: int) -> bool:
+    """Whether a bare fence follows a paragraph of prose and a blank line, and has code directly below it."""
+    if not state.isEmpty(fence - 1) or fence + 1 >= end or state.isEmpty(fence + 1):
+        return False
+    _, _, later_paragraphs = state.src[state.eMarks[opener] : state.bMarks[fence]].partition("\n\n")
+    return bool(_JAPANESE_SENTENCE.search(later_paragraphs))
 
 
 def _container_title(state: StateBlock, fence: re.Match[str], name: str) -> Span | None:

@@ -201,6 +201,9 @@ class _Reader:
     # Characters and lines
 
     def line_break(self, match: re.Match[str]) -> int:
+        if self.text.startswith(": ", match.end()):  # a definition, below its term
+            self.reading.wall()
+            return match.end() + 2
         start, end = self.bold_line
         after_bold_line = end >= match.start() and self.text[start - 1 : start] in ("", "\n", " ")
         is_hard = not match[0].startswith("\n") or after_bold_line
@@ -349,6 +352,8 @@ def _may_open(mark: str, before: str, after: str) -> bool:
         return False
     if mark[0] == "_":
         return not before.isalnum() or (mark == "__" and not before.isascii())
+    if mark == "*" and before.isascii() and before.isalpha():  # A*探索
+        return False
     is_operator = before.isascii() and (before.isalnum() or before in ")]") and after.isascii()
     return not (is_operator and (after.isalnum() or after in "([-")) and not (before in "(（" and after in ")）")
 

@@ -6,6 +6,7 @@ from markdown_it.rules_block import StateBlock
 
 from nrlib.parsing.documents.markdown.spans import line_span, match_line, push
 from nrlib.parsing.formulas import MATH_ENVIRONMENT, has_bare_japanese
+from nrlib.parsing.japanese import LETTERS
 
 _UNDERLINE = re.compile(r"(?:=+|-+)[ \t]*$")
 _OPENER = re.compile(
@@ -14,6 +15,9 @@ _OPENER = re.compile(
     | <!-- | <(?P<element>pre|script|style|svg|table|math|textarea)(?=[\s>]|$)
     | \{%-?[ ]*(?P<liquid>highlight|comment)\b""",
     re.VERBOSE,
+)
+_SENTENCE = re.compile(
+    rf"[{LETTERS}][。．、，.]|[{LETTERS}]{{6}}|^[^a-zA-Z0-9\n]*[{LETTERS}][^a-zA-Z0-9\n]*$", re.MULTILINE
 )
 _LONGEST_FORMULA = 20_000  # characters
 
@@ -72,15 +76,18 @@ def _closed_at(state: StateBlock, line: int, opener: re.Match[str]) -> tuple[int
     if is_formula:
         body = state.src[opener.end() : min(found, opener.end() + _LONGEST_FORMULA)]
         after_blank_line = re.split(r"\n[ \t>]*\n", body, maxsplit=1)[1:]
-        if found - opener.end() > _LONGEST_FORMULA or any(
-            has_bare_japanese(part) or "```" in part for part in after_blank_line
-        ):
+        if found - opener.end() > _LONGEST_FORMULA or any(map(_is_prose, after_blank_line)):
             return None
     elif state.src.find(opener[0], opener.end(), found) >= 0 and not opener["element"]:
         return None  # the partner belongs to a later one
     while line < state.lineMax and state.eMarks[line] < found:
         line += 1
     return (line, found + len(closer)) if line < state.lineMax else None
+
+
+def _is_prose(text: str) -> bool:
+    """A formula may have a word among its symbols, but no sentence and no line of words alone."""
+    return "```" in text or (has_bare_japanese(text) and bool(_SENTENCE.search(text)))
 
 
 def _find(state: StateBlock, closer: str, start: int) -> int:
