@@ -35,6 +35,7 @@ MACROS = [
     (r"G\"odelとPoincar\'{e}の``定理''を\LaTeX で書く。", "GödelとPoincaréの“定理”をLaTeXで書く。"),
 ]
 STRUCTURE = [
+    (r"\ifdefined\x\endinput\fi\begin{proof}{\bf Step 1}では和を示す。\end{proof}", "Step 1では和を示す。"),
     (r"\def\題{和}\begin{問題}\題 と\ruby{函|数}{かん|すう}\mycolor{navy}だ。\end{問題}", "和と函数だ。"),
     ("式\\[y\\]\n\n(1)より従う。", r"式\[y\]¦(1)より従う。"),
     (r"\section{題}本文\footnote{脚注だ。}だ。\subsection*{次}", "題¦本文だ。¦脚注だ。¦次"),

@@ -21,6 +21,16 @@ def is_setting(argument: Token) -> bool:
     return not text.strip() or (not is_prose and bool(commands.SETTING.fullmatch(text)))
 
 
+def is_title(argument: Token) -> bool:
+    return (has_japanese([argument]) or has_formula(argument)) and not is_setting(argument)
+
+
+def is_styled(group: Token) -> bool:
+    """Whether it opens with a declaration such as \\bf."""
+    first = group.children[0] if group.children else group
+    return first.kind is Kind.COMMAND and (commands.SIGNATURES.get(first.name) == "" or first.name == "color")
+
+
 def has_formula(argument: Token) -> bool:
     return any(token.is_symbol("$") or token.is_command("(", "[") for token in flattened(argument.children))
 

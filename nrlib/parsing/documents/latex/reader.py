@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from nrlib.parsing.documents.latex import commands
 from nrlib.parsing.documents.latex.arguments import (
-    has_formula,
     is_exam_part,
-    is_setting,
+    is_styled,
+    is_title,
     shown_arguments,
     value_of_title,
 )
@@ -177,24 +177,21 @@ class _Reader:
 
     def environment_arguments(self, queue: Queue, has_title: bool) -> None:
         """A title is a sentence of its own. Widths, columns and other settings are dropped."""
-        while (option := queue.option(past_spaces=True)) or (group := queue.group(past_spaces=False)):
-            argument = option or group
-            assert argument
-            text = written(argument.children)
-            if option and (title := value_of_title(option)):
-                self.heading(title)
+        while True:
+            if option := queue.option(past_spaces=True):
+                title = value_of_title(option) or (option if has_title and is_title(option) else None)
                 self.leave_out("hidden", option)
-            elif (
-                (not has_japanese([argument]) and not (has_title and has_formula(argument)))
-                or is_setting(argument)
-                or (option and not has_title)
-            ):
-                self.drop("hidden", argument)
-            elif not option and (text.startswith("\\") or CONTINUATION.match(queue.following_text())):
-                queue.put_back([argument])  # no argument, but the first words, as in {\bf 背理法}で示す
+                if title:
+                    self.heading(title)
+            elif not (group := queue.group(past_spaces=False)):
                 return
+            elif is_styled(group) or (is_title(group) and CONTINUATION.match(queue.following_text())):
+                queue.put_back([group])  # no argument, but the first words, as in {\bf 背理法}で示す
+                return
+            elif is_title(group) and (has_title or has_japanese([group])):
+                self.heading(group)
             else:
-                self.heading(argument)
+                self.drop("hidden", group)
 
     def end(self, token: Token) -> None:
         self.leave_out("hidden", token)
@@ -247,11 +244,13 @@ class _Reader:
             self.add(formula_text([dollar, *argument.children, dollar]), replace(argument, start=token.start))
         elif name in ("usepackage", "RequirePackage"):
             self.files.use_packages(queue)
-        elif name == "endinput":
+        elif name == "endinput" and not _is_conditional(queue):
             self.files.finish(token)
         elif name == "iffalse" or (name == "if" and queue.following_text() == "0"):
             self.skip_false_branch(token, queue)
-        elif name in ("newif", "ifx", "ifdefined", "ifnum", "ifdim", "ifodd"):
+        elif name == "newif":
+            queue.take_if(Kind.COMMAND, past_spaces=True)
+        elif name in ("ifx", "ifdefined", "ifnum", "ifdim", "ifodd"):
             self.skip_condition(queue)
         elif name in commands.SIGNATURES and not is_exam_part(token, queue):
             self.known(token, queue)
@@ -428,3 +427,9 @@ class _Reader:
                 self.group(label)
                 if not CONTINUATION.match(queue.following_text()):
                     self.reading.wall()
+
+
+def _is_conditional(queue: Queue) -> bool:
+    """Whether the last command ends a branch, as in the guard against reading a file twice."""
+    following = queue.peek(past_spaces=True)
+    return following is not None and following.is_command("fi", "else")
