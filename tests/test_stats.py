@@ -36,3 +36,8 @@ def test_verdicts(gap, arms, gain, no_gain):
 
 def test_the_margin_says_how_small_a_gain_counts():
     assert [verdict("gain", Estimate(1, 0.5, 1.5), margin=margin) for margin in (1, 2)] == ["holds", "fails"]
+
+
+def test_several_runs_are_never_surer_than_their_examples_allow():
+    assert Estimate.of_runs([90], 100) == Estimate.of_runs([90, 90, 90], 100) == Estimate.of_accuracy(90, 100)
+    assert Estimate.of_runs([30, 90], 2000) == (60, 0, 100)

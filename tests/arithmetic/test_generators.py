@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from nrlib import NrlibError
 from nrlib.arithmetic import Language, generate, generate_arith, read
-from nrlib.arithmetic.generators import SPLITS, arith_size
+from nrlib.arithmetic.generators import SPLITS
+from nrlib.arithmetic.operations import OperationTable
 
 
 def test_the_default_split_is_the_thesis_authors():
@@ -64,7 +65,9 @@ def test_long_chains_need_no_recursion():
 
 
 def test_arith_has_every_operation_in_every_split_and_no_problem_in_two():
-    splits = [generate_arith(split, arith_size(split, 2), limit=2) for split in SPLITS]
+    splits = [
+        generate_arith(split, len(OperationTable(2)) * (24 if split == "train" else 1), limit=2) for split in SPLITS
+    ]
     for problems in splits:
         assert len({str(p.equations[0])[4:] for p in problems}) == 5 * 5 * 4
     assert len({p for problems in splits for p in problems}) == sum(map(len, splits))
@@ -87,3 +90,12 @@ def test_arith_has_every_operation_in_every_split_and_no_problem_in_two():
 def test_impossible_requests(call, cause):
     with pytest.raises(NrlibError, match=cause):
         call()
+
+
+def test_a_filter_keeps_the_order_and_one_that_passes_nothing_is_an_error():
+    def is_even(problem):
+        return problem.answer % 2 == 0
+
+    assert generate(3, 2, "test", 20, keep=is_even) == list(filter(is_even, generate(3, 2, "test", 200)))[:20]
+    with pytest.raises(NrlibError, match="found 0 of 1"):
+        generate(1, 0, "test", 1, keep=lambda problem: False)

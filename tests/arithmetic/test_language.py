@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nrlib import NrlibError
-from nrlib.arithmetic import read
+from nrlib.arithmetic import Language, Operator, generate, read
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,8 @@ from nrlib.arithmetic import read
         ("C=1^ 2, C=", 2),
         ("D=1∗2, D = ?", 1),
         ("a = 5 - -3, a =", 8),
+        ("a = max(2, -7), b = MIN( 1,a ), b =", 1),
+        ("max = 4, min = max(max, 3), min =", 4),
         ("a=-5--3,a=", -2),
         ("ab = 2, c = ab + ab, c =\r\n", 4),
         ("ａ＝１，ｂ＝ａ＋２，ｂ＝？", 3),
@@ -36,6 +38,11 @@ def test_reads_and_evaluates(text, answer):
         ("a = 1, A = 2, a =", "'a' is defined twice"),
         ("a = 4 / 2, a =", "unknown symbol '/'"),
         ("a = 1 + 2 + 3, a =", r"cannot read 'a = 1 \+ 2 \+ 3'"),
+        ("a = 2², a =", "unknown symbol '²'"),
+        ("a₁ = 2, a₁ =", "unknown symbol '₁'"),
+        ("a = ①, a =", "unknown symbol '①'"),
+        ("a = max(1, 2, 3), a =", "cannot read"),
+        ("a = 1,000, a =", "cannot read '000'"),
         ("a = 1 2, a =", "cannot read 'a = 1 2'"),
         ("a = 1", "ends with a comma and a question"),
         ("", "ends with a comma and a question"),
@@ -48,7 +55,7 @@ def test_names_the_mistake(text, cause):
         read(text)
 
 
-@given(st.text("ab12=+-^*,? ", max_size=20))
+@given(st.text("ab12=+-^*,?() ", max_size=20))
 def test_any_text_is_a_problem_or_a_clear_error(text):
     try:
         problem = read(f"a = 1, {text}")
@@ -56,3 +63,14 @@ def test_any_text_is_a_problem_or_a_clear_error(text):
         assert "\n" not in str(error)
     else:
         assert read(str(problem)) == problem
+
+
+def test_an_operator_of_your_own():
+    times = Operator("×", lambda left, right: left * right)
+    assert read("a = 3 × 4, b = a×-2, b =", [times]).answer == -24
+    for problem in generate(3, 2, "test", 20, language=Language(operators=["+", times])):
+        assert read(str(problem), [times]) == problem
+    with pytest.raises(NrlibError, match="unknown symbol '×'"):
+        read("a = 3 × 4, a =")
+    with pytest.raises(NrlibError, match="one character that the language lacks"):
+        Operator("*", max)

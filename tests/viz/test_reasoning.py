@@ -30,6 +30,7 @@ def test_the_explorer_follows_its_controls_and_loads_each_model_once(explorer):
         ("a = b + 1, a =", "'b' is not defined"),
         ("a = b + 1, b = a + 1, a =", "cycle"),
         ("a = 1, a = 2, a =", "'a' is defined twice"),
+        ("a = 3 * 4, a =", "write min(a, b)"),
         ("a = 1 / 2, a =", "unknown symbol '/'"),
         (f"a = {'1' * 99}, b = {'2' * 99}, c = {'3' * 99}, a =", "does not fit"),
     ],

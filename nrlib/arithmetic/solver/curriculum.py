@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 from string import ascii_lowercase
 
+from nrlib.arithmetic.generators import THESIS
 from nrlib.arithmetic.language import Equation, Problem
 from nrlib.arithmetic.probes import chain
 from nrlib.arithmetic.solver.graphs import Graph, signed_number
@@ -61,7 +62,7 @@ class Lessons:
                 limit=self._limit,
                 varied=True,
             )
-            problem = graph.draw(rng, rng.sample(_look_alikes(rng), hops + distractors + 1), literal())
+            problem = graph.draw(rng, _names(rng, hops + distractors + 1), literal())
             if len(chain(problem)) <= self.hops + 1:
                 return problem
 
@@ -85,9 +86,10 @@ class Lessons:
                 return operation
 
 
-def _look_alikes(rng: random.Random) -> list[str]:
+def _names(rng: random.Random, count: int) -> list[str]:
     """Names from a few letters, so that a short problem has the near misses (ab, ba, a) of a long one."""
-    if rng.random() < 0.15:
-        return list(ascii_lowercase)
     letters = rng.sample(ascii_lowercase, rng.choice([3, 3, 4, 6]))
-    return [*letters, *map("".join, product(letters, repeat=2))]
+    look_alikes = [*letters, *map("".join, product(letters, repeat=2))]
+    if count > len(look_alikes) or rng.random() < 0.15:
+        return rng.sample(THESIS.names(count), count)
+    return rng.sample(look_alikes, count)

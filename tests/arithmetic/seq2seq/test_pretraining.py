@@ -1,32 +1,86 @@
+import json
+import os
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
 
 from nrlib import NrlibError
-from nrlib.arithmetic import Pretraining, generate_arith, starting_point
+from nrlib.arithmetic import Pretraining, generate_arith, starting_point, thesis
+from nrlib.arithmetic.language import OPERATORS
+from nrlib.arithmetic.operations import OperationTable
 from nrlib.arithmetic.seq2seq import pretraining
-from nrlib.arithmetic.seq2seq.denoising import english, infilling
-from nrlib.arithmetic.seq2seq.tokens import MASK, encode
+from nrlib.arithmetic.seq2seq.denoising import english, infilling, lookup, shuffled_infilling
+from nrlib.arithmetic.seq2seq.small import small_config
+from nrlib.arithmetic.seq2seq.tokens import MASK, Vocabulary
+from nrlib.storage.stages import BUNDLED
 
-RECIPE = Pretraining(model="tiny", lm_steps=2, arith_steps=2, batch_size=4, learning_rate=1e-3)
+RECIPE = Pretraining(model="tiny", lm_steps=2, arith_steps=2, arith_limit=20, batch_size=4, learning_rate=1e-3)
 
 
-def test_each_stage_is_trained_once_and_reused(monkeypatch):
-    labels, train = [], pretraining.train
-    monkeypatch.setattr(pretraining, "train", lambda *a, **k: labels.append(k["label"]) or train(*a, **k))
+def cached():
+    """When each cached stage was written."""
+    return {path.stem: path.stat().st_mtime_ns for path in Path(os.environ["NRLIB_CACHE"]).glob("stages/*.safetensors")}
+
+
+def test_each_stage_is_trained_once_and_reused():
     first = {setting: starting_point(setting, RECIPE) for setting in pretraining.SETTINGS}
-    assert labels == ["Arith stage", "LM stage", "Arith stage"]
     assert len({model.bart.lm_head.weight.sum().item() for model, _ in first.values()}) == 4
+    stages = cached()
+    assert sorted(name.rpartition("-")[0] for name in stages) == ["arith", "lm", "lm-arith"]
 
     again, report = starting_point("LM+Arith", RECIPE, seed=5)
     starting_point("LM", replace(RECIPE, arith_steps=3))
-    assert len(labels) == 3
+    assert cached() == stages
     assert torch.equal(again.bart.lm_head.weight, first["LM+Arith"][0].bart.lm_head.weight)
     assert report["under_trained"] and report["lm_examples"] == report["arith_examples"] == 8
 
     starting_point("LM+Arith", replace(RECIPE, arith_limit=10))
-    assert labels[3:] == ["Arith stage"]
+    assert len(cached()) == 4
+
+
+def test_a_changed_model_folder_gets_a_new_stage():
+    small_config("tiny").save_pretrained("model")
+    recipe = replace(RECIPE, model="model")
+    assert starting_point("Arith", recipe)[0].bart.config.d_model == 32
+    starting_point("Arith", recipe)
+    assert len(cached()) == 1
+    config = Path("model/config.json")
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"d_model": 48}))
+    assert starting_point("Arith", recipe)[0].bart.config.d_model == 48
+
+
+@pytest.mark.parametrize("setting", ["Arith", "LM+Arith"])
+def test_a_bundled_stage_is_not_taken_once_an_operator_means_something_else(monkeypatch, setting):
+    def is_bundled():
+        return (BUNDLED / f"{pretraining.name_of(setting, Pretraining.of('small'))}.safetensors").exists()
+
+    assert is_bundled(), "the code that trains the stages has changed: run scripts/bundle_stages.py"
+    monkeypatch.setitem(OPERATORS, "*", lambda left, right: left * right)
+    assert not is_bundled()
+
+
+@pytest.mark.parametrize("setting", ["Arith", "LM+Arith"])
+def test_the_small_models_stages_can_calculate(setting):
+    recipe = Pretraining.of("small", arith_steps=None)
+    assert (BUNDLED / f"{pretraining.name_of(setting, recipe)}.safetensors").exists()
+    model, report = starting_point(setting, recipe)
+    assert not report["under_trained"] and model.accuracy(generate_arith("test", 200, seed=1, limit=100)) >= 99
+
+
+@pytest.mark.parametrize(("limit", "literals"), [(4, 0), (4, 2), (4, 9)])
+def test_the_table_holds_each_operation_once(limit, literals):
+    table, values = OperationTable(limit, literals), range(-limit, limit + 1)
+    equations = [table.problem(number, "train").equations[0] for number in range(len(table))]
+    pairs = [(a, b) for a in values for b in values if not literals or a in range(literals) or b in range(literals)]
+    expected = sorted((a, b, symbol) for a, b in pairs for symbol in OPERATORS)
+    assert sorted((equation.left, equation.right, equation.operator) for equation in equations) == expected
+
+
+def test_the_paper_profile_shows_every_operation():
+    recipe = Pretraining.of(thesis.MODEL, arith_steps=thesis.ARITH_STEPS)
+    assert recipe.arith_steps * recipe.batch_size >= len(OperationTable(recipe.arith_limit)) == 4 * 2001**2
 
 
 def test_a_misspelt_setting():
@@ -34,17 +88,19 @@ def test_a_misspelt_setting():
         starting_point("scratch", RECIPE)
 
 
-def test_the_lm_stage_hides_the_end_of_a_word_that_occurs_again():
+def test_the_lookup_stage_hides_the_end_of_a_word_that_occurs_again():
     words = english()
     assert len(words) > 10_000 and "".join(words).isalpha()
-    for passage, hidden in infilling(words, 100, seed=0):
+    for passage, hidden in lookup(words, 100, seed=0):
         (damaged,) = (word for word in passage.split(",") if MASK in word)
         assert hidden and damaged.replace(MASK, hidden) in passage.split(",")
-        assert len(encode(passage)) == len(passage) + 2
+        assert len(Vocabulary().encode(passage)) == len(passage) + 2
 
 
-@pytest.mark.parametrize("setting", ["Arith", "LM+Arith"])
-def test_the_small_models_stages_are_bundled_and_can_calculate(monkeypatch, setting):
-    monkeypatch.setattr(pretraining, "train", None)
-    model, report = starting_point(setting, Pretraining.of("small", arith_steps=None))
-    assert not report["under_trained"] and model.accuracy(generate_arith("test", 200, seed=1, limit=100)) >= 99
+def test_plain_denoising_restores_the_texts_own_passages_unless_the_words_are_shuffled():
+    words = english()
+    text = ",".join(words)
+    for damaged, passage in infilling(words, 100, seed=0):
+        before, after = damaged.split(MASK)
+        assert passage in text and passage.startswith(before) and passage.endswith(after)
+    assert sum(passage in text for _, passage in shuffled_infilling(words, 100, seed=0)) < 5
