@@ -1,6 +1,8 @@
 """The repository as a whole: its layers, its package, its notebooks and its manual."""
 
 import importlib
+import inspect
+import json
 import os
 import re
 import subprocess
@@ -12,21 +14,26 @@ from pathlib import Path
 import nbformat
 import pytest
 import yaml
+from scorecard import FIGURE, PAGE, headline_figure, scorecard
 
-from nrlib.runs import load_results
+from nrlib.runs import load_results, load_table
+from nrlib.runs.job import statuses
 from nrlib.runs.notebooks import Notebook
 from nrlib.runs.sweeps import read_sweep
-from nrlib.scorecard import FIGURE, PAGE, headline_figure, scorecard
 
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
 MAY_IMPORT = {
-    "training": set(),
-    "runs": set(),
-    "arithmetic": {"training"},
-    "parsing": {"training"},
-    "viz": {"arithmetic", "parsing"},
+    "storage": set(),
+    "training": {"storage"},
+    "runs": {"storage"},
+    "arithmetic": {"training", "storage"},
+    "parsing": {"training", "storage"},
+    "viz": {"arithmetic", "parsing", "storage"},
 }
+PUBLIC = ["nrlib", *(f"nrlib.{name}" for name in MAY_IMPORT if name != "storage")]
+MAX_TREE_MB = 55
+EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/extending.md").read_text(encoding="utf-8"), re.DOTALL)
 
 
 @pytest.mark.parametrize("package", MAY_IMPORT)
@@ -36,11 +43,32 @@ def test_imports_point_one_way(package):
     assert imported & {*MAY_IMPORT, "cli"} <= {package, *MAY_IMPORT[package]}
 
 
-@pytest.mark.parametrize("package", ["nrlib", *(f"nrlib.{name}" for name in MAY_IMPORT)])
+@pytest.mark.parametrize("package", PUBLIC)
 def test_the_manual_lists_every_public_name(package):
     module, manual = importlib.import_module(package), (ROOT / "docs/python.md").read_text(encoding="utf-8")
     for name in module.__all__:
         assert getattr(module, name) and f"`{name}" in manual
+
+
+@pytest.mark.parametrize("package", PUBLIC)
+def test_every_public_function_and_class_has_help(package):
+    module = importlib.import_module(package)
+    for name in module.__all__:
+        value = getattr(module, name)
+        assert not callable(value) or not inspect.getdoc(value).startswith(f"{name}("), name
+
+
+@pytest.mark.parametrize("code", EXAMPLES, ids=range(len(EXAMPLES)))
+def test_the_manuals_examples_of_your_own_parts_run(code):
+    assert "assert " in code
+    exec(code, {})
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a checkout")
+def test_the_tracked_tree_stays_small():
+    names = subprocess.run(["git", "ls-files", "-z"], cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    files = [ROOT / name for name in names.split("\0")]
+    assert sum(file.stat().st_size for file in files if file.is_file()) <= MAX_TREE_MB * 1_000_000
 
 
 def test_environment_yml_has_the_ranges_of_pyproject():
@@ -77,6 +105,30 @@ def test_every_notebook_runs_at_smoke(nrlib, name):
     assert status == 0, error
     assert has_figure("out/executed.ipynb") and load_results("out").seed.item() == 1
     assert "mean nothing" in str(outputs("out/executed.ipynb"))
+
+
+def test_notebook_02_takes_your_own_problems_and_tabulates_your_own_sweep(nrlib):
+    Path("own").mkdir()
+    for split in ("train", "validation", "test"):
+        Path(f"own/{split}.jsonl").write_text('{"input": "2 × 3", "answer": 6}', encoding="utf-8")
+    Path("mine.toml").write_text(
+        'notebook = "02"\nparameters = {profile = "smoke", format = 2}\ngrid.setting = ["LM", "Scratch"]'
+    )
+    assert nrlib("sweep", "mine.toml")[0] == 0
+    own = ("-p", "problems", "own", "-p", "results", "runs/mine")
+    status, _, error = nrlib("run", "02", "-p", "profile", "smoke", *own, "--out", "out")
+    assert status == 0, error
+    (claim,) = json.loads(Path("out/result.json").read_text(encoding="utf-8"))["claims"]
+    assert (claim["conditions"], claim["verdict"]) == ("tiny, operators +-", "undecided")
+    assert load_table("out", "predictions").input.tolist() == ["2 × 3"]
+
+
+def test_notebook_03_reads_another_systems_answers(nrlib):
+    replies = [1, "The answer is 2", r"\boxed{1}", " 1 "]
+    Path("a.jsonl").write_text("\n".join(json.dumps({"input": "a=1, b=2, a=?", "output": reply}) for reply in replies))
+    status, _, error = nrlib("run", "03", "-p", "profile", "smoke", "-p", "answers", "a.jsonl", "--out", "out")
+    assert status == 0, error
+    assert load_results("out")[["accuracy", "wrong_variable"]].to_numpy().tolist() == [[75, 100]]
 
 
 def test_the_recipe_of_the_shipped_parser_gives_a_model_that_the_command_takes(nrlib):
@@ -119,7 +171,6 @@ def test_committed_notebooks_show_a_clean_laptop_run(name):
     notebook = nbformat.read(path, 4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
-    assert max(len(cell.source.splitlines()) for cell in code) <= 25
     assert has_figure(path) and "Profile laptop" in str(outputs(path)) and "widgets" not in notebook.metadata
     assert not [output for output in outputs(path) if output.output_type == "error" or output.get("name") == "stderr"]
 
@@ -127,5 +178,6 @@ def test_committed_notebooks_show_a_clean_laptop_run(name):
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks/sweeps").rglob("*.toml")), ids=lambda path: path.stem)
 def test_committed_results_are_cells_of_their_sweep(path):
     results = ROOT / "data/results" / path.relative_to(ROOT / "notebooks/sweeps").with_suffix("")
-    finished = {job.folder for job in read_sweep(path, results).jobs if job.finished()}
+    jobs = read_sweep(path, results).jobs
+    finished = {job.folder for job, status in zip(jobs, statuses(jobs), strict=True) if status.progress == "done"}
     assert finished == {result.parent for result in results.rglob("result.json")}

@@ -43,9 +43,9 @@ def _solve(args: argparse.Namespace) -> int:
 
     status = 0
     with open_text(args.file, "utf-8", errors="replace") as file:
-        for record, notes in answer_lines(Solver.load(args.model or SHIPPED), file, at_once=not file.isatty()):
-            for note in notes:
-                complain(note)
-            status |= "error" in record
+        solver = Solver.load(args.model or SHIPPED)
+        for number, record in answer_lines(solver, file, at_once=not file.isatty()):
+            if "error" in record:
+                status = complain(f"line {number}: {record['error']}")
             print(json.dumps(record, ensure_ascii=False), flush=True)
     return status

@@ -86,7 +86,7 @@ def _refuse_a_mix(runs: list[_Stored], folder: Path | str) -> None:
             listed = ", ".join(f"{count} of {version!r}" for version, count in counts.items())
             raise NrlibError(
                 f"the runs of {notebook} under {folder} have different code versions ({listed}): "
-                "pass one as version=, or version='all'"
+                "sweep again with --rerun-stale, or give load_results one as version=, or version='all'"
             )
     for _, result in runs:
         for text, content in (result["made_by"] or {"inputs": {}})["inputs"].items():
