@@ -1,9 +1,11 @@
 """Train the small model's stages with today's code, and put them in data/models/stages/ in place of the old ones.
 
 python scripts/bundle_stages.py
+python scripts/bundle_stages.py --accept-stale   # after an edit that cannot change the training: only rename them
 """
 
 import shutil
+import sys
 
 from nrlib.arithmetic import Pretraining, starting_point
 from nrlib.arithmetic.seq2seq.pretraining import name_of
@@ -27,5 +29,17 @@ def bundle() -> None:
             path.unlink()
 
 
+def accept() -> None:
+    for setting in ("LM", "LM+Arith", "Arith"):
+        name = name_of(setting, Pretraining.of("small"))
+        label = name.rpartition("-")[0]
+        for path in list(BUNDLED.iterdir()):
+            if path.stem.rpartition("-")[0] == label:
+                path.rename(path.with_stem(name))
+
+
 if __name__ == "__main__":
-    bundle()
+    if sys.argv[1:] == ["--accept-stale"]:
+        accept()
+    else:
+        bundle()

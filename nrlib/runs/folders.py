@@ -10,6 +10,7 @@ EXECUTED = "executed.ipynb"
 LOG = "run.log"
 LOCK = "run.lock"
 SUPERSEDED = "superseded"  # holds the runs that were set aside, in numbered folders
+SLURM = "slurm"  # in a sweep's folder: submitit's scripts and logs
 WORK = "work-"  # and a digest of the parameters: checkpoints, and the three files below
 RECORD = "record.json"  # what the notebook has reported so far
 STARTED_BY = "started-by.json"  # what made the checkpoints
@@ -31,17 +32,20 @@ def is_scaffolding(path: Path) -> bool:
     """Whether a path is something that a run leaves beside its result, and that no notebook reads."""
     if not (path.name in (EXECUTED, LOG, LOCK, SUPERSEDED) or path.name.startswith(WORK)):
         return False
-    return (path.parent / LOG).exists()
+    return path.name == LOCK or (path.parent / LOG).exists()
 
 
-def set_aside(folder: Path, files: Iterable[Path]) -> Path:
-    """Move a run into a new folder under `superseded/`, and return that. `files` are its tables and models."""
+def set_aside(folder: Path, own: Iterable[Path]) -> Path:
+    """Move a run into a new folder under `superseded/`, and return that.
+
+    `own` are its tables and models. Other such files may be the user's, so they stay, and are copied too.
+    """
     aside = next(path for number in count(1) if not (path := folder / SUPERSEDED / str(number)).exists())
     aside.mkdir(parents=True)
     # The result goes first, so that a kill halfway never leaves one without its files.
-    for path in [folder / RESULT, *files, *folder.glob(f"{WORK}*"), folder / EXECUTED]:
+    for path in [folder / RESULT, *own, *folder.glob(f"{WORK}*"), folder / EXECUTED]:
         if path.exists():
             shutil.move(path, aside / path.name)
-    if (folder / LOG).exists():
-        shutil.copyfile(folder / LOG, aside / LOG)  # it is open, and goes on
+    for path in [*products(folder), *folder.glob(LOG)]:  # the log is open, and goes on
+        shutil.copyfile(path, aside / path.name)
     return aside

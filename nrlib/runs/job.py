@@ -51,7 +51,9 @@ class Job:
         cls, notebook: Notebook, given: Mapping[str, Any], out: Path | None, time_limit: float, if_stale: IfStale
     ) -> "Job":
         """Without `out`, the folder's name follows from the code and parameters, so the same call finds it again."""
-        name = f"{notebook.name}-{digest([notebook.code_digest, {**notebook.defaults, **given}])}"
+        name = (
+            f"{notebook.name}-{digest([notebook.code_digest, notebook.summary_digest, {**notebook.defaults, **given}])}"
+        )
         folder = out or Path("runs") / name
         return cls(notebook, given, folder, folder, time_limit, if_stale)
 
@@ -72,11 +74,13 @@ class Job:
         if (self.folder / folders.RESULT).exists():
             result = read_result(self.folder / folders.RESULT)
             if not (other := self.other_parameter(result)):
+                if self.if_stale == "rerun" and "+" in result["code_version"]:
+                    return Status("done", ["it resumed from a stale checkpoint"])
                 return Status("done", survey.changes(result["made_by"], self.parameters))
             if self.if_stale != "rerun":
                 raise NrlibError(f"{self.folder} holds a finished run with {other}: choose another --out")
             return Status("done", [f"it has {other}"])
-        if folders.has_checkpoints(self.work):
+        if folders.has_checkpoints(self.work) or self._work_of_format_1():
             return Status("started", survey.changes(self._started_by()["made_by"], self.parameters))
         return Status("started" if self.folder.exists() else "to do", [])
 
@@ -103,9 +107,18 @@ class Job:
                     return
                 if self.if_stale == "rerun" and self.status(survey).changes:
                     self._set_aside(survey)
+                if earlier := self._work_of_format_1():
+                    earlier.rename(self.work)
                 self._execute(survey.made_by(self.parameters), environment, stop)
         except Timeout:
             raise Busy(f"another process is running in {self.folder}") from None
+
+    def _work_of_format_1(self) -> Path | None:
+        """The newest checkpoints that format 1 left here, whose name differs if the notebook has gained a setting."""
+        if self.work.exists():
+            return None
+        works = [work for work in self.folder.glob(f"{folders.WORK}*") if not (work / folders.STARTED_BY).exists()]
+        return max(filter(folders.has_checkpoints, works), key=lambda work: work.stat().st_mtime, default=None)
 
     def _started_by(self) -> dict[str, Any]:
         """What made the checkpoints last, and every code version that had a part in them."""
@@ -114,11 +127,12 @@ class Job:
         return read_json(path)
 
     def _set_aside(self, survey: Survey) -> None:
-        files = folders.products(self.folder)
+        own = []
         if (self.folder / folders.RESULT).exists():
-            files = [self.folder / name for name in read_result(self.folder / folders.RESULT)["files"]]
+            result = read_result(self.folder / folders.RESULT)
+            own = [self.folder / name for name in result["files"]] if result["made_by"] else []
         inputs = {Path(text).expanduser().resolve() for text in survey.inputs(self.parameters)}
-        folders.set_aside(self.folder, [file for file in files if file.resolve() not in inputs])
+        folders.set_aside(self.folder, [file for file in own if file.resolve() not in inputs])
 
     def _execute(self, made_by: MadeBy, environment: Mapping[str, str], stop: threading.Event) -> None:
         from nrlib.runs.kernels import execute  # papermill is slow to import, and a finished job needs none
@@ -126,8 +140,12 @@ class Job:
         work = self.work.resolve()
         for leftover in [work / folders.RECORD, work / folders.WAITS_FOR, *folders.products(work)]:
             leftover.unlink(missing_ok=True)
-        earlier = self._started_by()["code_versions"] if folders.has_checkpoints(work) else []
-        versions = list(dict.fromkeys([*earlier, code_version(made_by)]))
+        versions = [code_version(made_by)]
+        if folders.has_checkpoints(work):
+            before = self._started_by()
+            if before["made_by"] and before["made_by"]["inputs"] != made_by["inputs"]:
+                versions.append("other-inputs")
+            versions = list(dict.fromkeys([*before["code_versions"], *versions]))
         write_json(work / folders.STARTED_BY, {"made_by": made_by, "code_versions": versions})
 
         environment = {**environment, variables.WORK_FOLDER: str(work), variables.TEXT_PROGRESS: "1"}

@@ -4,6 +4,7 @@ import ast
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,8 @@ class Notebook:
     path: Path
     content: str  # its JSON, without outputs
     parameters: dict[str, Parameter]
-    code_digest: str
+    code_digest: str  # without the summary cells
+    summary_digest: str | None  # None if they are left out
     imports: frozenset[str]
 
     @classmethod
@@ -52,12 +54,19 @@ class Notebook:
             tagged = [cell for cell in cells if "parameters" in _tags(cell)]
             parameters = declared(ast.parse("".join(tagged[0]["source"]))) if tagged else {}
             trees = [parse_cell("".join(cell["source"])) for cell in cells]
+            in_summary = [SUMMARY in _tags(cell) for cell in cells]
         except (json.JSONDecodeError, KeyError, TypeError) as error:
             raise NrlibError(f"{path} is not a Jupyter notebook ({type(error).__name__}: {error})") from None
         except (SyntaxError, ValueError) as error:
             raise NrlibError(f"the parameters cell of {path} may only assign literals: {error}") from None
-        statements = [statement for tree in trees for statement in tree.body]
-        return cls(path.resolve(), json.dumps(content), parameters, digest(meaning(statements)), imported_names(trees))
+        return cls(
+            path=path.resolve(),
+            content=json.dumps(content),
+            parameters=parameters,
+            code_digest=_digest(tree for tree, tagged in zip(trees, in_summary, strict=True) if not tagged),
+            summary_digest=_digest(compress(trees, in_summary)) if summary else None,
+            imports=imported_names(trees),
+        )
 
     @property
     def name(self) -> str:
@@ -67,6 +76,11 @@ class Notebook:
     def defaults(self) -> dict[str, Any]:
         """The defaults that no profile decides."""
         return {name: p.default for name, p in self.parameters.items() if p.default is not None}
+
+    def profile_defaults(self, profile: str) -> dict[str, Any]:
+        """What `by_profile` gives under a profile. A value that only the running notebook knows is None."""
+        tables = {name: parameter.by_profile for name, parameter in self.parameters.items() if parameter.by_profile}
+        return {name: table.get(profile, table.get("laptop")) for name, table in tables.items()}
 
     def check(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The given values in their parameters' types. papermill itself would only warn, and run on defaults."""
@@ -91,3 +105,7 @@ def imported_names(trees: Iterable[ast.Module]) -> frozenset[str]:
 
 def _tags(cell: dict[str, Any]) -> list[str]:
     return cell["metadata"].get("tags", [])
+
+
+def _digest(trees: Iterable[ast.Module]) -> str:
+    return digest(meaning([statement for tree in trees for statement in tree.body]))

@@ -6,10 +6,11 @@ import json
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nrlib.errors import NrlibError, unknown
+from nrlib.storage.fingerprints import parse_cell
 
 _KINDS = {
     "int": "a whole number",
@@ -28,6 +29,7 @@ class Parameter:
     kind: str  # a key of _KINDS; any other accepts every value
     choices: tuple[Any, ...] = ()  # from Literal[...]
     item: "Parameter | None" = None  # from list[...]
+    by_profile: Mapping[str, Any] = field(default_factory=dict)  # those of its profiles' defaults that are literals
 
     def convert(self, given: Any) -> Any:
         """`given` may be text from the command line, or a value from a sweep file."""
@@ -52,7 +54,8 @@ def declared(cell: ast.Module) -> dict[str, Parameter]:
     for statement in cell.body:
         match statement:
             case ast.AnnAssign(target=ast.Name(name), annotation=annotation, value=ast.expr() as value):
-                parameters[name] = _annotated(name, _literal(name, value), annotation)
+                parameter = _annotated(name, _literal(name, value), annotation)
+                parameters[name] = replace(parameter, by_profile=_by_profile(value))
             case ast.Assign(targets=[ast.Name(name)], value=value):
                 default = _literal(name, value)
                 parameters[name] = Parameter(name, default, type(default).__name__)
@@ -61,8 +64,11 @@ def declared(cell: ast.Module) -> dict[str, Parameter]:
 
 def annotated(namespace: Mapping[str, Any]) -> dict[str, Parameter]:
     """The variables of a running notebook that have a type annotation, from its `globals()`."""
-    # From Python 3.14, annotations are worked out on request.
-    annotations = namespace["__annotate__"](1) if "__annotate__" in namespace else namespace.get("__annotations__", {})
+    annotations = namespace.get("__annotations__")
+    if annotations is None:  # from Python 3.14 a notebook keeps none, so they are read from the cells that have run
+        statements = [statement for cell in namespace.get("In", []) for statement in parse_cell(cell).body]
+        assignments = [statement for statement in statements if isinstance(statement, ast.AnnAssign)]
+        annotations = {ast.unparse(line.target): ast.unparse(line.annotation) for line in assignments}
     parameters = {}
     for name, annotation in annotations.items():
         with suppress(SyntaxError):  # an annotation that is no type
@@ -80,6 +86,11 @@ def _literal(name: str, value: ast.expr) -> Any:
         return json.loads(json.dumps(ast.literal_eval(value)))  # as result.json will hold it
     except (ValueError, TypeError):
         raise ValueError(f"{name} = {ast.unparse(value)}") from None
+
+
+def _by_profile(value: ast.expr) -> dict[str, Any]:
+    keywords = value.keywords if isinstance(value, ast.Call) else []
+    return {str(word.arg): word.value.value if isinstance(word.value, ast.Constant) else None for word in keywords}
 
 
 def _annotated(name: str, default: Any, annotation: ast.expr) -> Parameter:

@@ -6,16 +6,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict
 
-from nrlib.runs.folders import is_scaffolding
+from nrlib.runs.folders import LOCK, LOG, RESULT, SLURM, is_scaffolding
 from nrlib.runs.notebooks import Notebook, imported_names
+from nrlib.runs.results import read_result
 from nrlib.storage.files import DATA, PACKAGE, user_path
 from nrlib.storage.fingerprints import content_fingerprint, digest, parse_cell, source_fingerprint
+
+_BUNDLED = ("models", "papers", "agreement", "unlabelled", "*treebank", "*documents.tsv")  # in data/
+_NO_FILES = ("profile", "device")
+_OUTPUT = "save_"  # starts the name of a setting that says where to write
 
 
 class MadeBy(TypedDict):
     """Fingerprints, as `result.json` holds them."""
 
     notebook: str
+    summary: str | None  # the notebook's summary cells, if they ran
     nrlib: str
     data: str  # nrlib's bundled treebanks and models
     modules: dict[str, str]  # the user's own, which the notebook imports
@@ -30,7 +36,7 @@ def code_version(made_by: MadeBy) -> str:
 class Survey:
     """The present state of what a notebook's runs depend on. Each file is read once, so make a new one to look again.
 
-    `output` is where the runs write. It is no part of any input, even if it lies inside one.
+    `output` is where the runs write. What they write is no part of any input.
     """
 
     def __init__(self, notebook: Notebook, output: Path) -> None:
@@ -44,7 +50,11 @@ class Survey:
 
     def inputs(self, settings: Mapping[str, Any]) -> dict[str, str]:
         """The fingerprint of each file or folder that a setting names."""
-        return {text: found for text in _texts(settings.values()) if (found := self._input(text))}
+        settings = {**self._notebook.profile_defaults(settings.get("profile", "")), **settings}
+        choices = [name for name, parameter in self._notebook.parameters.items() if parameter.choices]
+        others = (*choices, *_NO_FILES)
+        values = [value for name, value in settings.items() if name not in others and not name.startswith(_OUTPUT)]
+        return {text: found for text in _texts(values) if (found := self._input(text))}
 
     def changes(self, stored: MadeBy | None, settings: Mapping[str, Any]) -> list[str]:
         """How the present differs from what made a stored run, in words."""
@@ -54,6 +64,8 @@ class Survey:
         then: Mapping[str, Any] = stored
         parts = {"notebook": "the notebook's code", "nrlib": "nrlib's code", "data": "nrlib's bundled data"}
         changed = [words for part, words in parts.items() if then[part] != now[part]]
+        if then.get("summary") and now["summary"] and then["summary"] != now["summary"]:
+            changed.append("the code of the notebook's summary")
         for name in {**then["modules"], **now["modules"]}:
             if then["modules"].get(name) != now["modules"].get(name):
                 changed.append(f"the module {name}")
@@ -66,8 +78,9 @@ class Survey:
     def _code(self) -> MadeBy:
         return {
             "notebook": self._notebook.code_digest,
+            "summary": self._notebook.summary_digest,
             "nrlib": source_fingerprint(PACKAGE),
-            "data": content_fingerprint(DATA, lambda path: path == DATA / "results" or path.suffix == ".md"),
+            "data": content_fingerprint(DATA, _is_not_bundled),
             "modules": _own_modules(self._notebook.imports),
             "inputs": {},
         }
@@ -75,12 +88,22 @@ class Survey:
     def _input(self, text: str) -> str | None:
         if text not in self._inputs:
             path = _named_path(text)
-            is_input = path and path.resolve() != self._output
-            self._inputs[text] = content_fingerprint(path, self._is_output) if path and is_input else None
+            self._inputs[text] = content_fingerprint(path, self._is_output) if path else None
         return self._inputs[text]
 
     def _is_output(self, path: Path) -> bool:
-        return is_scaffolding(path) or (path.name == self._output.name and path.resolve() == self._output)
+        if is_scaffolding(path) or (path.name == self._output.name and path.resolve() == self._output):
+            return True
+        if path.parent.resolve() != self._output:
+            return False
+        # The runs write into the very folder that a setting names.
+        result = self._output / RESULT
+        products = read_result(result)["files"] if result.exists() else []
+        return path.name in (RESULT, SLURM, *products) or (path / LOCK).exists() or (path / LOG).exists()
+
+
+def _is_not_bundled(path: Path) -> bool:
+    return path.parent == DATA and not any(path.match(pattern) for pattern in _BUNDLED)
 
 
 def _texts(values: Iterable[Any]) -> Iterator[str]:

@@ -18,12 +18,11 @@ from submitit.core.utils import FailedJobError, FailedSubmissionError
 from submitit.helpers import Checkpointable
 
 from nrlib.errors import NrlibError, first_line, unknown
-from nrlib.runs.folders import RESULT, WAITS_FOR
+from nrlib.runs.folders import RESULT, SLURM, WAITS_FOR
 from nrlib.runs.job import Busy, Job, unfinished
 from nrlib.runs.local import cell_environment, progress_bar, released, run_one
 from nrlib.storage.stages import StageBusy
 
-FOLDER = "slurm"  # in the sweep's folder: submitit's scripts and logs
 _REQUEUES = 100  # after running out of time; pre-emptions are not counted
 _NFS_DELAY = 90  # seconds for which a result may stay unseen; NFS caches a folder's listing for up to 60
 
@@ -138,7 +137,7 @@ def _submit(jobs: Sequence[Job], resources: Mapping[str, Any]) -> dict[Any, Job]
         raise NrlibError("--slurm needs Slurm's sbatch, which is not on the PATH: run it on a login node")
     for job in jobs:
         (job.work / WAITS_FOR).unlink(missing_ok=True)
-    executor = submitit.SlurmExecutor(jobs[0].root / FOLDER, max_num_timeout=_REQUEUES)
+    executor = submitit.SlurmExecutor(jobs[0].root / SLURM, max_num_timeout=_REQUEUES)
     try:
         executor.update_parameters(**resources)
         with redirect_stderr(io.StringIO()):  # submitit would print what our error says

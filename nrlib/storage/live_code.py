@@ -84,7 +84,7 @@ class _Hasher:
             return
         self.seen[id(value)] = value
         if isinstance(value, MethodType):
-            self.add([value.__func__, type(value.__self__)])
+            self.add([value.__func__, value.__self__ if self.variables else type(value.__self__)])
         elif isinstance(value, partial):
             self.add([value.func, value.args, value.keywords])
         elif isinstance(value, property | cached_property):
@@ -92,14 +92,18 @@ class _Hasher:
         elif isinstance(value, re.Pattern):
             self.add([value.pattern, value.flags])
         elif isinstance(value, type | ModuleType) or inspect.isroutine(value):
-            self._add_code(inspect.unwrap(value) if inspect.isroutine(value) else value)
-        elif _is_library(type(value)):
-            self._write(type(value).__name__)
+            self._add_code(value)
+        elif _is_library(type(value)):  # such as a ufunc, or a loss with its options
+            options = {name: item for name, item in getattr(value, "__dict__", {}).items() if not name.startswith("_")}
+            plain = {name: item for name, item in options.items() if isinstance(item, _PLAIN)}
+            self.add([type(value).__name__, str(getattr(value, "__name__", "")), plain])
         else:
             self.add([type(value), getattr(value, "__dict__", {})])
 
     def _add_code(self, code: Any) -> None:
         self._write(getattr(code, "__name__", ""))
+        if inspect.isroutine(code) and hasattr(code, "__wrapped__"):  # a decorator's work, and what it decorates
+            self.add(code.__wrapped__)
         if _is_library(code):
             return
         if isinstance(code, FunctionType):
@@ -117,7 +121,9 @@ class _Hasher:
                 named[name] = cell.cell_contents
         for module in [value for value in named.values() if isinstance(value, ModuleType) and not _is_library(value)]:
             named |= {f"{module.__name__}.{name}": getattr(module, name) for name in names if hasattr(module, name)}
-        in_nrlib = function.__module__.startswith("nrlib.") and not function.__closure__  # its globals are constants
+        in_nrlib = (
+            function.__globals__.get("__name__", "").startswith("nrlib.") and not function.__closure__
+        )  # its globals are constants
         for value in named.values():
             if self.variables or in_nrlib or isinstance(value, (*_PLAIN, type, partial)) or inspect.isroutine(value):
                 self.add(value)
@@ -133,8 +139,15 @@ def _is_library(code: Any) -> bool:
 
     nrlib's storage counts as a library too: it changes no training, and it holds paths that differ between machines.
     """
-    name = code.__name__ if isinstance(code, ModuleType) else getattr(code, "__module__", None) or "builtins"
+    if isinstance(code, FunctionType):
+        name = code.__globals__.get("__name__", "__main__")  # a wrapper's `__module__` is that of what it wraps
+    elif isinstance(code, type | ModuleType):
+        name = code.__module__ if isinstance(code, type) else code.__name__
+    else:
+        return True  # compiled
     package = name.partition(".")[0]
+    if package.startswith("namedtuple_"):  # where Python generates a named tuple's methods
+        return True
     if package in ("nrlib", "__main__"):
         return name.startswith(("nrlib.storage", "nrlib.errors"))
     file = getattr(sys.modules.get(package), "__file__", None) or ""
@@ -146,9 +159,10 @@ def _is_written_out(name: str, member: Any) -> bool:
     if isinstance(member, classmethod | staticmethod):
         member = member.__func__
     if isinstance(member, FunctionType):
-        member = inspect.unwrap(member)
-        generated = member.__code__.co_filename == "<string>" and name.startswith("__")
-        return not (generated or _is_library(member) or name.startswith("__annotate"))
+        inner = inspect.unwrap(member)
+        generated = inner.__code__.co_filename == "<string>" and name.startswith("__")
+        borrowed = _is_library(member) and _is_library(inner)
+        return not (generated or borrowed or name.startswith("__annotate"))
     return not name.startswith(("__", "_abc_", "_field"))
 
 

@@ -71,6 +71,7 @@ class Checkpoint:
             "schedule": fingerprint(self._settings),
             "data": fingerprint(examples),
             "code": fingerprint(type(model), loss, variables=False),
+            "starting weights": fingerprint(dict(model.named_parameters())),
         }
 
     def save(self, state: State) -> None:
@@ -95,7 +96,7 @@ class Checkpoint:
         if metadata["format_version"] == "1":
             self._check_version_1(progress.pop("fingerprint"))
         else:
-            self._check(json.loads(metadata["made_by"]))
+            self._check(json.loads(metadata["made_by"]), progress["finished"])
         state.progress = Progress(**progress)
         state.best = _under("best/", tensors)
         state.model.load_state_dict(_under("model/", tensors), strict=False)
@@ -106,8 +107,11 @@ class Checkpoint:
                 moments[int(index)][name] = tensor
             optimizer.load_state_dict({**optimizer.state_dict(), "state": dict(moments)})
 
-    def _check(self, stored: dict[str, str]) -> None:
-        accepted = ("data", "code") if os.environ.get(variables.ACCEPT_STALE) else ()
+    def _check(self, stored: dict[str, str], finished: bool) -> None:
+        # A model that was made without a seed starts from other weights every time, and must still resume.
+        accepted = [] if finished else ["starting weights"]
+        if os.environ.get(variables.ACCEPT_STALE):
+            accepted = ["data", "code", "starting weights"]
         changed = [part for part in self._made_by if stored[part] != self._made_by[part] and part not in accepted]
         if changed:
             raise self._refusal(f"the {' and the '.join(changed)} changed")

@@ -19,7 +19,7 @@ rate: float | None = by_profile(laptop=None, paper=1)
 
 def namespace(**changes):
     """A notebook's variables after its parameters cell, and after one that changes some."""
-    variables = {}
+    variables = {"In": [CELL]}
     exec(CELL, variables)
     return variables | changes
 
@@ -62,3 +62,9 @@ def test_claims_are_judged_and_stored(monkeypatch):
         "fails",
     )
     assert "A beats B|4.20|9.0 (5.0 to 13.0) points|one seed|holds (small model)" in repr(claims_table(run.claims))
+
+
+def test_settings_are_found_where_python_keeps_no_annotations():
+    variables = namespace(In=["", CELL, "%time 1"])
+    variables.pop("__annotations__", None)
+    assert Run.from_parameters(variables).settings.steps == 100

@@ -152,3 +152,49 @@ def test_a_run_of_format_1_opens_whole_with_its_code_version_unknown(nrlib, note
     assert status == 1 and "code version is unknown" in error
     assert nrlib(*command, "--accept-stale")[0] == nrlib(*command, "--rerun-stale")[0] == 0
     assert load_table("out/superseded/1", "answers").written.tolist() == ["007"]
+
+
+def test_a_choice_and_an_output_name_no_input(nrlib, notebook):
+    Path("paper").mkdir()
+    parameters = 'from typing import Literal\nkind: Literal["paper"] = "paper"\nsave_to = "paper"'
+    command = ("run", notebook(parameters), "--out", "out")
+    assert nrlib(*command)[0] == 0
+    Path("paper/main.tex").touch()
+    assert nrlib(*command)[0] == 0
+
+
+def test_an_input_inside_the_runs_own_folder_is_tracked_and_kept(nrlib, notebook):
+    Path("task").mkdir()
+    Path("task/train.jsonl").write_text("one")
+    save = 'import pandas\nfrom nrlib.runs import Run\nRun({"p": {}}, globals()).save_table("t", pandas.DataFrame([1]))'
+    command = ("run", notebook('profile = "p"\nproblems = "task"', save), "--out", "task")
+    assert nrlib(*command)[0] == nrlib(*command)[0] == 0
+    Path("task/train.jsonl").write_text("two")
+    assert "the content of task has changed" in nrlib(*command)[2]
+    assert nrlib(*command, "--rerun-stale")[0] == nrlib(*command)[0] == 0
+    assert Path("task/train.jsonl").read_text() == "two" and Path("task/superseded/1/t.jsonl").exists()
+
+
+def test_a_profiles_file_guards_the_checkpoint_and_accepting_it_leaves_a_mark(nrlib, notebook):
+    Path("a.txt").write_text("one")
+    parameters = (
+        'from nrlib.runs import Run, by_profile\nprofile: str = "laptop"\ncorpus: str = by_profile(laptop="a.txt")'
+    )
+    cell = (
+        'folder = Run.from_parameters(globals()).checkpoints("m")\nfolder.mkdir(exist_ok=True)\n(folder / "c").touch()'
+    )
+    command = ("run", notebook(parameters, cell), "--out", "out")
+    assert nrlib(*command)[0] == 0
+    Path("out/result.json").unlink()
+    Path("a.txt").write_text("two")
+    assert "the checkpoint in out is stale: the content of a.txt" in nrlib(*command)[2]
+    assert nrlib(*command, "--accept-stale")[0] == 0 and "+other-inputs" in load_results("out").code_version.item()
+    assert nrlib(*command, "--rerun-stale")[0] == 0 and "+" not in load_results("out").code_version.item()
+
+
+def test_checkpoints_of_format_1_are_found_under_another_name(nrlib, notebook):
+    shutil.copytree(FORMAT_1 / "training", "out/work-00000000/m")
+    cell = 'from nrlib.runs import Run\nassert list(Run({"p": {}}, globals()).checkpoints("m").glob("*.safetensors"))'
+    command = ("run", notebook('profile = "p"', cell), "--out", "out")
+    assert "code version is unknown" in nrlib(*command)[2]
+    assert nrlib(*command, "--accept-stale")[0] == 0 and load_results("out").code_version.item().startswith("unknown+")

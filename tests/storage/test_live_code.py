@@ -1,7 +1,7 @@
 import importlib
 import sys
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
 
 import numpy as np
@@ -85,3 +85,15 @@ def test_a_cached_property_does_not_count():
     example = Example(1)
     before = fingerprint(example)
     assert example.double == 2 and fingerprint(example) == before != fingerprint(Example(2))
+
+
+def test_wrappers_bound_methods_and_library_options_count(module):
+    loaded = module(SOURCE)
+    before, old = fingerprint(loaded.Model), loaded.Model.loss
+    loaded.Model.loss = wraps(old)(lambda self, x: 2 * old(self, x))
+    assert fingerprint(loaded.Model) != before
+    one, other = loaded.Model(), loaded.Model()
+    other.rate = 0.3
+    assert fingerprint(one.loss) != fingerprint(other.loss)
+    assert fingerprint(np.maximum) != fingerprint(np.minimum)
+    assert fingerprint(torch.nn.CrossEntropyLoss()) != fingerprint(torch.nn.CrossEntropyLoss(label_smoothing=0.1))

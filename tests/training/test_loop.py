@@ -97,6 +97,14 @@ def test_one_corrected_example_in_600_is_another_training(changed):
         train(network(), examples, SCHEDULE, **options)
 
 
+def test_other_starting_weights_do_not_get_a_finished_trainings_result():
+    fit(network(), folder="run")
+    other = network()
+    nn.init.zeros_(other[0].weight)
+    with pytest.raises(NrlibError, match="the starting weights changed"):
+        fit(other, folder="run")
+
+
 def test_another_loss_is_another_training():
     fit(network(), folder="run")
     with pytest.raises(NrlibError, match="the code changed"):

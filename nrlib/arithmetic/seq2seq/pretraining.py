@@ -14,6 +14,7 @@ from nrlib.storage.stages import cached_stage, stage_name
 
 SETTINGS = ("Scratch", "Arith", "LM", "LM+Arith")
 _UNUSED_FIELDS = {"LM": ("arith_steps", "arith_limit", "arith_literals"), "Arith": ("lm_steps", "lm_objective")}
+_NO_ARCHITECTURE = ("transformers_version", "_name_or_path")  # of a model's configuration
 
 
 def starting_point(
@@ -73,11 +74,10 @@ def name_of(setting: str, recipe: Pretraining) -> str:
         start = None  # `Reasoner.build` makes it, and that is among the code
     else:
         model, _ = starting_point(before, recipe)
-        config = model.bart.config.to_dict()
-        del config["transformers_version"]
+        config = {key: value for key, value in model.bart.config.to_dict().items() if key not in _NO_ARCHITECTURE}
         start = (config, model.state_dict())
     label = setting.lower().replace("+", "-")
-    return stage_name(label, used, start, Reasoner, Pretraining.schedule, lm_stage if setting == "LM" else arith_stage)
+    return stage_name(label, used, start, Reasoner, type(recipe).schedule, lm_stage if setting == "LM" else arith_stage)
 
 
 def _needs_no_stage(setting: str, recipe: Pretraining) -> bool:

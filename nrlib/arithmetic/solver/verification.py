@@ -21,9 +21,9 @@ from nrlib.arithmetic.solver.tokens import ALL_NAMES, NO_NAME, shape
 from nrlib.errors import NrlibError
 from nrlib.training.inference import evaluating
 
-# The variable x, defined in each way that the language has. The numbers all differ,
+# The variable x, defined in each way that the language has. The numbers differ, and so do the operators,
 # so a field that comes from the wrong place shows.
-_DEFINITIONS = ("7", "a", "7 + 11", "a + 11", "7 + b", "a + b")
+_DEFINITIONS = ("7", "a", "7 - 11", "a - 11", "7 - b", "a - b")
 _USES = ("x", "x + 500", "500 + x", "x + c")  # y, defined in each way that waits for x
 _QUESTIONS = ("x =", "y =", "z =")  # z finds x first, so that y then meets it as known
 
@@ -67,7 +67,7 @@ def line_steps() -> list[tuple[Line, Line, Line]]:
     """(last line, line found, next line), with every pair of shapes that a correct working can have."""
     steps = []
     for definition, use, question in product(_DEFINITIONS, _USES, _QUESTIONS):
-        page = work(read(f"a = 1000, b = 20000, c = 300000, x = {definition}, y = {use}, z = x + y, {question}"))
+        page = work(read(f"a = 1000, b = 20000, c = 300000, x = {definition}, y = {use}, z = x ^ y, {question}"))
         steps += [(page.lines[at], page.lines[found], page.lines[at + 1]) for at, found in page.steps]
     return steps
 
