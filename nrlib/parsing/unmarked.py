@@ -36,21 +36,25 @@ _RUN = re.compile(rf"{_ATOM} (?: (?:{_JOINING_SPACES})? {_ATOM} )*+", re.VERBOSE
 _SIGN_OF_FORMULA = re.compile(
     rf"""
     [\w)\]}}|'!°] [ ]* (?![-/_]) [{_OPERATOR}] [ ]* [^{_OPERATOR} ]         # x + 1, but not C++ or TCP/IP
-    | (?<![A-Za-z]) [A-Za-z] \(                                             # f(x)
+    | (?<![A-Za-z]) [A-Za-z] ['′]* \(                                       # f(x), f'(x)
+    | \b (?:exp|ln|det|max|min|gcd|lcm|arg) \(
     | (?<![A-Za-z]) [A-Za-z] [ ]* [-/_] [ ]* [A-Za-z\d(] (?![A-Za-z])       # a - b, a_n
-    | \( .+ , .+ \)                                                         # (1, 2)
+    | [(\[{{] (?![^()]*[A-Za-z]{{4}}) .+ , .+ [)\]}}]                       # (1, 2), [0, 1), but not (Euler, 1748)
     | \\[A-Za-z]                                                            # \alpha
     | [√∠△∫∑²³]
     | \b (?:sin|cos|tan|log) \b
     """,
     re.VERBOSE,
 )
+_NO_FORMULA = re.compile(
+    r"https?://[!-~]+|(?:^|(?<=[。.]))[ ]*\(\d{1,2}\)(?=[A-Za-z\d])"
+)  # an address, or an item's number
 
 
 def all_formula_spans(text: str) -> list[tuple[int, int]]:
     """Where each formula starts and ends, marked or not, in order. A lone letter or number is left as a word."""
     marked = formula_spans(text)
-    narrow = text.translate(_TO_ASCII)
+    narrow = _NO_FORMULA.sub(lambda match: " " * len(match[0]), text.translate(_TO_ASCII))
     unmarked = []
     position = 0
     for start, end in [*marked, (len(text), len(text))]:

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from nrlib.parsing.japanese import CONTINUATION, HIRAGANA
 from nrlib.parsing.trees import Place
 
 MAX_DEPTH = 50  # of lists, quotations and braces
@@ -17,6 +18,9 @@ Cell = tuple[int, int]  # a table's row and column, from 1
 SOFT_BREAK = "\v"  # only the source's line ends, as in LaTeX and HTML
 HARD_BREAK = "\f"  # the author asked for a new line, as with <br>
 
+BLANK = r"$\square$"  # an empty answer box, or a formula that is only drawn; it is parsed as one noun
+
+_AFTER_WORD = re.compile(rf"[^\s{HIRAGANA}、，,。．.(（]\s*$")
 _FINISHED = re.compile(r"[。．.！？!?][)）」]*\s*$")
 
 
@@ -128,6 +132,10 @@ class Reading:
         while self._interrupted:
             self.close_aside()
         self.wall()
+
+    def lacks_word(self, text: str, position: int = 0) -> bool:
+        """Whether the text from `position` on opens with a particle, and the prose so far has no word for it."""
+        return bool(CONTINUATION.match(text, position)) and not _AFTER_WORD.search(self.last_words())
 
     def last_words(self) -> str:
         """The end of the prose so far."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from nrlib.errors import NrlibError
-from nrlib.parsing.documents.pieces import WALL, Piece
+from nrlib.parsing.documents.pieces import WALL, Piece, Source
 from nrlib.parsing.documents.sentences import split_sentences
 from nrlib.parsing.trees import Place
 
@@ -57,14 +57,16 @@ class _Trail:
 
     def place_of(self, sentence: str) -> Place:
         """A sentence that runs on into another file has the place of its part in the first."""
-        first, start, end = None, 0, 0
-        for piece, part_start, part_end in self._take(len("".join(sentence.split()))):
-            if first is None:
-                first, start, end = piece, part_start, part_end
-            elif piece.source is first.source:
-                start, end = min(start, part_start), max(end, part_end)
-        assert first and first.source
-        place = first.source.place(start, end)
+        parts = list(self._take(len("".join(sentence.split()))))
+        first = parts[0][0]
+        assert first.source
+        spans: dict[Source, tuple[int, int]] = {}  # a notebook has a source for each cell
+        for piece, start, end in parts:
+            if piece.source and piece.source.name == first.source.name:
+                earliest, latest = spans.get(piece.source, (start, end))
+                spans[piece.source] = min(earliest, start), max(latest, end)
+        places = [source.place(*span) for source, span in spans.items()]
+        place = places[0]._replace(end=max(other.end for other in places))
         return place._replace(row=first.cell[0], column=first.cell[1]) if first.cell else place
 
     def _take(self, count: int) -> Iterator[tuple[Piece, int, int]]:

@@ -8,14 +8,15 @@ from nrlib.parsing.documents.lines import DISPLAY, INLINE, line_ends
 from nrlib.parsing.formulas import formula_spans
 from nrlib.parsing.japanese import CONTINUATION, HIRAGANA, JAPANESE, KANJI, KATAKANA, LETTERS
 
-_QUOTES = {"「": "」", "『": "』", "｢": "｣", "“": "”", "‘": "’", "〝": "〟", "《": "》", "〈": "〉", '"': '"'}
+_QUOTES = {"「": "」", "『": "』", "｢": "｣", "“": "”", "‘": "’", "〝": "〟", "《": "》", "〈": "〉"}
+_QUOTES |= {'"': '"', "＂": "＂", "«": "»", "‹": "›", "﹁": "﹂", "﹃": "﹄"}
 _OPENING_BRACKETS, _CLOSING_BRACKETS = "(（[［〔【", ")）]］〕】"  # any closes any, as in the interval (0, 1]
 _LONGEST_PAIR = 300  # characters; brackets further apart, or marks that English uses too, may well be strays
-_PAIRED = re.compile(f"[{re.escape(''.join([*_QUOTES, *_QUOTES.values(), _OPENING_BRACKETS, _CLOSING_BRACKETS]))}]")
+_PAIRED = re.compile(f"[〞{re.escape(''.join([*_QUOTES, *_QUOTES.values(), _OPENING_BRACKETS, _CLOSING_BRACKETS]))}]")
 
 _MARK = re.compile(
     rf"""
-    (?P<stop> [。｡．.！!？?‼⁇⁈⁉]+ ) [)）」』｣”’〕】]*
+    (?P<stop> [。｡︒．.！!？?‼⁇⁈⁉]+ ) [)）」』｣”’〕】]*
     | (?P<ellipsis> (?<=[るたいすうねかだん]) (?:[…‥]++|・{{3,}}+) (?=[ ]*\n\s*[{LETTERS}]) )
     | (?P<display> {DISPLAY}+ )
     | (?P<opener> [{re.escape("".join(_QUOTES) + _OPENING_BRACKETS)}] )
@@ -25,10 +26,21 @@ _MARK = re.compile(
 )
 _GOES_ON = re.compile(rf"\s*[,.、。，．]|{CONTINUATION.pattern}")
 _EQUATION_NUMBER = r"(?:\s*+[…‥・]++)?[ 　]*+(?:[(（][^()（）。．]{1,60}[)）]|[①-⑳])"
-_AFTER_DISPLAY = re.compile(rf"\s*{DISPLAY}|(?:{_EQUATION_NUMBER})?(?:{_GOES_ON.pattern})")
+# Words that may open a sentence elsewhere, but take a formula before them as their noun.
+_NEEDS_NOUN = (
+    r"\s*(?:なので|だ(?:から|が|とすると)|です|ゆえ(?!に)|ながら|ごと|ぶん|以外|通り|個(?![々別])|等[がをにのはもでと])"
+)
+_AFTER_DISPLAY = re.compile(rf"\s*{DISPLAY}|(?:{_EQUATION_NUMBER})?(?:{_GOES_ON.pattern}|{_NEEDS_NOUN})")
+_IN_CODE = re.compile(
+    r"""[.!?]++[=/:_]                    # a != b, ./run
+    | (?<=[\#<&|*/:=-]) [.!?]++ [!-~]    # #!python
+    | (?<=[ -~][)\]]) [.!?]++ [a-z_]     # f().x
+    | (?<=[!-~][ ]) \? [ ][!-~]          # a ? b : c""",
+    re.VERBOSE,
+)
 _QUOTING = re.compile(r"\s*(?:[,、，とをがのには]|って|など|で(?:ある|す)|みたい)")  # as in 本当か？と問う
 _FOLLOWING_WORD = re.compile(rf"\s+[(（「]?[{LETTERS}{INLINE}\d]")
-_ENUMERATOR = re.compile(r"\s*(?:\d{1,2}(?:[.．]\d+)*|[A-Za-z]|[ivx]+)")
+_ENUMERATOR = re.compile(r"\s*(?:\d{1,2}(?:[.．]\d+)*|[A-Za-zＡ-Ｚａ-ｚア-コⅠ-ⅻ#]|[ivx]+|[IVX]+)")
 _ABBREVIATION = re.compile(
     r"(?:(?<![A-Za-z])(?:figs?|eqs?|no|vol|pp?|cf|etc|vs|al|dr|mrs?|prof|ex|resp|def|thm|sec|ch|ver)|[a-z]\.[a-z])$",
     re.IGNORECASE,
@@ -131,7 +143,7 @@ def _closers(text: str) -> dict[int, int]:
     closers = {}
     waiting: dict[str, list[int]] = {closer: [] for closer in [*_QUOTES.values(), ")"]}
     for mark in _PAIRED.finditer(text):
-        closer = ")" if mark[0] in _CLOSING_BRACKETS else mark[0]
+        closer = ")" if mark[0] in _CLOSING_BRACKETS else mark[0].replace("〞", "〟")
         if waiting.get(closer):
             opener = waiting[closer].pop()
             if closer in "」』" or mark.end() - opener <= _LONGEST_PAIR:
@@ -156,8 +168,10 @@ def _ends_with_pair(text: str, opener: int, closer: int, opens_sentence: bool) -
 def _is_stop(text: str, mark: re.Match[str], start: int) -> bool:
     """Whether some stops end the sentence that began at `start`."""
     stops = mark["stop"]
-    if "。" in stops or "｡" in stops:
+    if set(stops) & set("。｡︒"):
         return True
+    if stops.isascii() and _is_in_code(text, mark, start):
+        return False
     if stops.strip(".．"):
         return _is_question_or_exclamation(text, mark)
     before = text[max(0, mark.start() - 1) : mark.start()]
@@ -165,6 +179,11 @@ def _is_stop(text: str, mark: re.Match[str], start: int) -> bool:
         between_words = _HIRAGANA.match(before) and _FOLLOWING_WORD.match(text, mark.end())
         return bool(between_words) and not _GOES_ON.match(text, mark.end())
     return _is_period(text, mark, start)
+
+
+def _is_in_code(text: str, mark: re.Match[str], start: int) -> bool:
+    """Whether ASCII stops belong to inline code."""
+    return mark.start() == start or bool(_IN_CODE.match(text, mark.start()))
 
 
 def _is_question_or_exclamation(text: str, mark: re.Match[str]) -> bool:

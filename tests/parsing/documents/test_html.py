@@ -21,6 +21,16 @@ CASES = [
     ("<p>前だ。<!--<p>後だ。<script><p>次だ。<pre>コード<p>最後だ。", "前だ。¦後だ。¦次だ。¦最後だ。"),
     ('<p><a href="x>壊れた</a>文だ。<p><a href="y">頁</a>だ。', "壊れた文だ。¦頁だ。"),
     ("<!-- 外 <!-- 内 -->文だ。--><p><math><td>欄だ。", "文だ。¦欄だ。"),
+    ('<p>式<dl><dd><img class=tex alt="a=b"></dl><p>が立つ。', "式$a=b$が立つ。"),
+    (r"<p>式</p><table class=numblk><tr><td>\[c\]</td><td>(1)</td></tr></table><p>を使う。", r"式\[c\]を使う。"),
+    ("値<span class=texhtml><i>x</i><sup>2</sup><span class=sr-only>/</span>3</span>だ。", "値$x^2/3$だ。"),
+    (
+        "<span class=katex><span class=katex-html>y</span></span>と<mjx-container><svg></svg></mjx-container>と"
+        "<eq class=zenn-katex>a^2</eq>と、<img src=1.gif>だ。",
+        r"$\square$と$\square$と$a^2$と、$\square$だ。",
+    ),
+    (r"<div role=navigation>目次</div><p class=admonition-title>注釈<p>\[x\]を使う。", r"注釈¦\[x\]を使う。"),
+    ("説<a href=#f>*1</a>と説<a role=doc-noteref>2</a>だ。", "説と説だ。"),
     ("<font>文だ。" * 2_000, "¦".join(["文だ。"] * 2_000)),
 ]
 

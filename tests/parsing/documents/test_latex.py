@@ -56,9 +56,38 @@ STRUCTURE = [
     ("\\title{題}\\newcommand{\\x}{壊れた\n\\begin{document}\n本文だ。\n\\end{document}\n後書き", "本文だ。"),
     ("閉じない{文だ。\n\n" * 60, "¦".join(["閉じない文だ。"] * 60)),
 ]
+PACKAGES = [
+    (
+        r"\ltjruby{行|列}{ぎょう|れつ}と\kana{幾何}{きか}と\Ruby{環}{かん}と\kenten[s]{圏点}だ。",
+        "行列と幾何と環と圏点だ。",
+    ),
+    (
+        r"\maru{1}と\maru2と\textcircled{\small 3}と\textcircled{ア}と\UTF{9AD9}と\symbol{92}だ。",
+        "①と②と③とアと髙と\\だ。",
+    ),
+    (r"\begin{edaenumerate}<3>\item \Hako<2>と\Hako'3'だ。\end{edaenumerate}", r"$\square$と$\square$だ。"),
+    (r"\begin{mawarikomi}[5](0,0){5cm}{\includegraphics{a}}図だ。\end{mawarikomi}", "図だ。"),
+    (r"\sankaku{ABC}と\SI{3}{\meter}と\unit{単元}だ。", r"$\sankaku{ABC}$と$\SI{3}{\meter}$と単元だ。"),
+    (r"\item<2-> \alert<1>{強調}と$\alpha<1>b$だ。\only<3>{次だ。}", r"強調と$\alpha<1>b$だ。¦次だ。"),
+    (
+        r"\begin{questions}\titledquestion{微分}[10] 解け\bonusquestion 示せ\part {\bf 積}の値\task 和\end{questions}",
+        "微分¦解け¦示せ¦積の値¦和",
+    ),
+    (
+        "\\def\\toi#1{\\fbox{\\arabic{q}}#1}\\def\\prob{確率}前の問い\n\\toi{この}\n\\prob は何か",
+        "前の問い¦*この確率は何か",
+    ),
+    (r"\newtcbtheorem{t}{定理}{}{th}\begin{t}{題}{a}上だ\tcblower 下だ\end{t}", "題¦上だ¦下だ"),
+    (r"式\lstinline[language={[LaTeX]TeX}]!%!だ。\mint{c}|a // 注|後だ。", "式%だ。¦後だ。"),
+    (r"前だ。\tikz \draw (0,0) -- node{点} (1,1);後だ。", "前だ。¦後だ。"),
+    (r"本文は\sidenote{側注だ。}続く。値は\framebox(20,10){}だ。", r"本文は続く。¦値は$\square$だ。¦側注だ。"),
+    (r"\begin{tabular}{cc}\cmidrule(lr){1-2}\diagbox{行}{列}&甲\end{tabular}", "行¦列¦甲"),
+    (r"\begin{tabbing}春\=桜\\夏\>海\end{tabbing}", "春¦桜¦夏¦海"),
+    (r"\newcommand{\none}{}空\none だ。", "空だ。"),
+]
 
 
-@pytest.mark.parametrize(("source", "expected"), [*VERBATIM, *FORMULAS, *MACROS, *STRUCTURE])
+@pytest.mark.parametrize(("source", "expected"), [*VERBATIM, *FORMULAS, *MACROS, *STRUCTURE, *PACKAGES])
 def test_prose(sentences, source, expected):
     assert sentences(source, "latex") == expected
 

@@ -22,6 +22,12 @@ CONTAINERS = [
     ),
     ("---\ntitle: 題\ntags: [数]\n---\n本文だ。", "本文だ。"),
     ("前だ。\n\n    値$x$は正だ。\n", "前だ。¦値$x$は正だ。"),
+    (
+        "```{note} 一行目から\n続く。\n```\n:::{tip} 短い。\n:::\n```{code-block} c\n:caption: 題\nx\n```",
+        "一行目から続く。¦短い。¦題",
+    ),
+    ('> **Note**\n> 古い形だ。\n\n#見出し\n本文だ。\n\n*[HTML]: 略語\n--8<-- "断片.md"', "古い形だ。¦見出し¦本文だ。"),
+    ("a. 甲の項\nb. 乙の項\n\nTable: 表の題", "a. 甲の項¦b. 乙の項¦表の題"),
 ]
 FORMULAS = [
     ("式\n$$\nz\n\nかつ w\n$$\nと\n```math:題\ny\n```\nを得る。", "式$$z かつ w$$と$$y$$を得る。"),
@@ -44,6 +50,10 @@ INLINE = [
     ("{ref}`節 <a>`と{term}`用語`と{eq}`e`と`a*b*`を見よ。", "節と用語と(*)とa*b*を見よ。"),
     ('<ruby>冪<rt>べき</rt></ruby>だ。<span style="display:none">隠す。</span><!-- 注\n\n注 -->', "冪だ。"),
     ("\\noindent\n\\emph{群}\\index{ぐん}は\\cref{a}にある。", "群は(*)にある。"),
+    (r"{numref}`図%s <f>`と[](#a)と\@ref(fig:a)と@fig-図 だ。", "図*と(*)と(*)と(*) だ。"),
+    (r"注\footnote{値は$\frac{a^{2}}{b}$だ。}がある。", r"注がある。¦値は$\frac{a^{2}}{b}$だ。"),
+    ("記号`!=`と`./run`と`f().x`と`a ? b : c`を使う。", "記号!=と./runとf().xとa ? b : cを使う。"),
+    ("答えは![式](a.png)となる。", r"答えは$\square$となる。"),
 ]
 DAMAGED = [
     ("前だ。\n\n```\nx\n\n後だ。\n\n```\ny\n```\n\n最後だ。", "前だ。¦後だ。¦最後だ。"),
@@ -64,3 +74,16 @@ def test_cells(cells):
         **{"名": (1, 1), "値": (1, 2), "a|bの和": (2, 1), r"$\|x\|$は長さ": (2, 2), "約$6": (3, 2)},
         **{"甲": (1, 1), "乙": (1, 2)},
     }
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| 名 | 値 |\n|-|-|\n| $| a |$ | 長い文だ |",
+        "+--+--+\n| 名 | 値 |\n+==+==+\n| a | 長い |\n|   | 文だ |\n+--+--+",
+        "```{list-table}\n:header-rows: 1\n\n* - 名\n  - 値\n* - a\n  - 長い\n    文だ\n```",
+        ':::{csv-table}\n:header: "名", "値"\n\n"a, b", 長い文だ\n:::',
+    ],
+)
+def test_every_kind_of_table_has_rows_and_columns(cells, table):
+    assert cells(table, "markdown") == {"名": (1, 1), "値": (1, 2), "長い文だ": (2, 2)}

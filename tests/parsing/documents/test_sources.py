@@ -61,6 +61,13 @@ def test_a_notebooks_places_are_in_its_file(escaped):
     assert [(region.reason, region.characters) for region in regions] == [("code", 1), ("code", 2)]
 
 
+def test_a_sentence_that_runs_on_into_the_next_cell_is_placed_whole():
+    cells = [{"cell_type": "markdown", "source": source} for source in ("式", "$$x$$を得る。")]
+    text = json.dumps({"cells": cells}, ensure_ascii=False)
+    [(sentence, place)] = read_sentences(io.StringIO(text), "a", "ipynb")
+    assert (sentence, place.start, place.end) == ("式$$x$$を得る。", text.index("式"), text.index("。") + 1)
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [

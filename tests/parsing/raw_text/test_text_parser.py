@@ -22,6 +22,7 @@ from nrlib.parsing.raw_text.training.network import Network
 from nrlib.parsing.raw_text.training.validation import arc_accuracy, calibrate
 from nrlib.parsing.unmarked import all_formula_spans
 from nrlib.runs import load_results
+from nrlib.storage.model_files import write_model
 
 LONG = "$a$，" * 400 + "を求めよ。"
 TRAPS = [
@@ -200,7 +201,8 @@ def test_a_saved_model_is_as_readable_as_any_other_file(parser):
 
 
 def test_a_file_that_is_no_text_parser_is_named():
-    for path, cause in [("nowhere", "cannot read"), (DATA / "models/solver.safetensors", "TextParser.save")]:
+    write_model("other.safetensors", "Solver", 1, {}, {"weight": np.zeros(1)})
+    for path, cause in [("nowhere", "cannot read"), ("other.safetensors", "TextParser.save")]:
         with pytest.raises(NrlibError, match=cause):
             TextParser.load(path)
 

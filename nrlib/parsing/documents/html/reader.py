@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 from html import unescape
-from urllib.parse import unquote
 
 import turbohtml
 from turbohtml import Element, Node, Text
 
+from nrlib.parsing.documents.html.images import image_formula
+from nrlib.parsing.documents.html.tables import Table
 from nrlib.parsing.documents.html.tags import NUMBER, PART, Part, Skeleton
-from nrlib.parsing.documents.pieces import HARD_BREAK, SOFT_BREAK, Cell, Reading, Reason, Source, as_word
-from nrlib.parsing.formulas import formula_end
+from nrlib.parsing.documents.pieces import BLANK, HARD_BREAK, SOFT_BREAK, Reading, Reason, Source, as_word
 from nrlib.parsing.japanese import JAPANESE
 
 BLOCKS = frozenset(
@@ -30,14 +30,14 @@ INVISIBLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNOREC
 _DECORATION = re.compile(
     r"eqno|headerlink|anchor(?:js)?-link|header-anchor|(?:header-)?section-number|caption-number|footnote-(?:back)?ref(?:erence)?"
     r"|footnote-back|fn-bracket|backrefs|mw-editsection|mw-cite-backlink|sr-only|visually-hidden|screen-reader-text"
-    r"|katex-html|MathJax_Preview|MathJax_Display|MathJax_CHTML|MathJax_SVG"
+    r"|tocnumber|katex-html|MathJax_Preview|MathJax_Display|MathJax_CHTML|MathJax_SVG"
 )
+_HIDDEN_ROLES = {"navigation", "search", "doc-noteref", "doc-backlink"}
+_TITLE = re.compile(r"[\w-]*-title|rubric")  # the class of a box's title
+_FORMULA_TABLE = re.compile(r"numblk|equation|eqn")  # one that sets a number beside a formula
+_EQUATION_NUMBER = re.compile(r"\s*[(（][\w.-]{1,10}[)）]\s*")
 _CITATION = re.compile(r"\s*(?:\[[^\]]*\]|[*＊※†]\d*|[(（]?注\s*\d*[)）]?|\d+(?:[,-]\d+)*\))+\s*")
-_FORMULA_IMAGE = re.compile(
-    r"(?<![a-z])(?:(?:la|mime|math|img)?tex|math(?:s|jax)?|equation|formula|eqn?|codecogs)(?![a-z])", re.IGNORECASE
-)
-_TEX_IN_ADDRESS = re.compile(r"(?:latex\?|[?&](?:math|chl|latex|tex)=|tex\.cgi\?)([^&]+)")
-_LOOKS_LIKE_TEX = re.compile(r"\\[a-zA-Z]|[=^<>]|^[A-Za-z](?:_\w|\(.*\))?$")
+_NOTE_MARK = re.compile(r"[*＊※†]\d+</a>")  # a link to a footnote
 _TEXT = re.compile(r"(?P<entity>&#?[A-Za-z0-9]+;?)|(?P<reference>\\(?:eq)?ref\{[^{}]*+\})|[&\\]|[^&\\]+")
 
 Step = Node | Callable[[], None]
@@ -48,46 +48,6 @@ def read_html(text: str, offset: int, source: Source, reading: Reading) -> None:
     _Reader(text, offset, source, reading).read()
 
 
-def image_formula(alt: str, address: str, classes: str = "") -> str | None:
-    """The formula that an image shows, with delimiters, or None if it is a picture."""
-    alt = " ".join(alt.split())
-    if alt and formula_end(alt, 0) == len(alt):
-        return alt
-    if in_address := _TEX_IN_ADDRESS.search(address):
-        return f"${unquote(in_address[1]).replace('$', '').strip()}$"
-    is_marked = _FORMULA_IMAGE.search(classes) or (_FORMULA_IMAGE.search(address) and not JAPANESE.search(alt))
-    if is_marked or (_LOOKS_LIKE_TEX.search(alt) and not JAPANESE.search(alt)):
-        return f"${alt.replace('$', '')}$" if alt else r"$\square$"
-    return None
-
-
-class _Table:
-    """Numbers the cells of a table, some of which span several rows or columns."""
-
-    def __init__(self) -> None:
-        self.row = 0
-        self._column = 1
-        self._filled_to: dict[int, int] = {}  # for a column, the last row that a cell above reaches
-
-    def next_row(self) -> None:
-        self.row += 1
-        self._column = 1
-
-    def next_cell(self, cell: Element) -> Cell:
-        self.row = max(self.row, 1)  # within MathML the parser supplies no row
-        while self._filled_to.get(self._column, 0) >= self.row:
-            self._column += 1
-        first = self._column
-        self._column += _span(cell, "colspan")
-        self._filled_to |= dict.fromkeys(range(first, self._column), self.row + _span(cell, "rowspan") - 1)
-        return self.row, first
-
-
-def _span(cell: Element, attribute: str) -> int:
-    digits = re.match("[1-9][0-9]{0,2}", cell.attr(attribute) or "")
-    return int(digits[0]) if digits else 1
-
-
 class _Reader:
     def __init__(self, text: str, offset: int, source: Source, reading: Reading) -> None:
         self.text = text
@@ -95,8 +55,11 @@ class _Reader:
         self.source = source
         self.reading = reading
         self.skeleton = Skeleton(text)
-        self.tables = [_Table()]
+        self.tables = [Table()]
         self.in_code = False
+        self.has_term = False  # MediaWiki indents a formula as a definition that has no term
+        self.in_formula = False
+        self.in_formula_table = False
 
     def read(self) -> None:
         # Old pages nest unclosed elements hundreds deep, so the walk keeps its own stack.
@@ -116,12 +79,20 @@ class _Reader:
     def _element(self, element: Element) -> list[Step]:
         """Start to read an element, and return the steps that remain."""
         tag, reading = element.tag, self.reading
+        if tag in ("dl", "dt"):
+            self.has_term = tag == "dt"
         if tag == "img":
             self._image(element)
         elif tag == "script" and (kind := element.attr("type") or "").startswith("math/tex"):
             self._script_formula(element, dollars="$$" if "display" in kind else "$")
         elif reason := self._reason_to_leave_out(element):
             return self._leave_out_element(reason, element)
+        elif tag in ("span", "eq", "eqn", "mjx-container") and (steps := self._formula(element)) is not None:
+            return steps
+        elif tag == "table" and self._is_formula_table(element):
+            return self._formula_table(element)
+        elif tag in ("tr", "td") and self.in_formula_table:
+            return [] if _EQUATION_NUMBER.fullmatch(self._short_text(element)) else list(element.children)
         elif tag == "br":
             reading.space(HARD_BREAK)
         elif tag in ("sup", "sub"):
@@ -129,9 +100,9 @@ class _Reader:
         elif tag in _CODE and not self.in_code:
             self.in_code = True
             return [*element.children, self._end_code]
-        elif tag in WALLED:
+        elif (tag in WALLED and (tag != "dd" or self.has_term)) or (tag in BLOCKS and _has_class(element, _TITLE)):
             return self._walled(element)
-        elif tag in BLOCKS and tag != "body":
+        elif tag == "dd" or (tag in BLOCKS and tag != "body"):
             reading.end_paragraph()
             return [*element.children, reading.end_paragraph]
         else:
@@ -141,12 +112,53 @@ class _Reader:
     def _end_code(self) -> None:
         self.in_code = False
 
+    def _formula(self, element: Element) -> list[Step] | None:
+        """The steps for a formula that has no delimiters, or None if the element is no such formula."""
+        classes = (element.attr("class") or "").split()
+        tag = self._start_tag(element)
+        is_drawn = "katex" in classes or element.tag == "mjx-container"
+        if not tag or not (is_drawn or {"texhtml", "zenn-katex"} & set(classes)):
+            return None
+        parts = list(self._parts(element))
+        if is_drawn:
+            if any(part.kind == "formula" for part in parts):
+                return None
+            self._add(BLANK, tag.start, tag.end)
+            return self._leave_out_element("picture", element)
+        text = self._short_text(element)
+        if not text.strip() or "$" in text or JAPANESE.search(text) or self.in_formula:
+            return None
+        end = max(part.end for part in parts)
+        self._add("$", tag.start, tag.end)
+        self.in_formula = True
+
+        def close() -> None:
+            self._add("$", end - 1, end)
+            self.in_formula = False
+
+        return [*element.children, close]
+
+    def _is_formula_table(self, table: Element) -> bool:
+        if self.in_formula_table or not _FORMULA_TABLE.search(table.attr("class") or ""):
+            return False
+        return "table" in self.skeleton.closed and not JAPANESE.search(self._short_text(table))
+
+    def _formula_table(self, table: Element) -> list[Step]:
+        self.reading.end_paragraph()
+        self.in_formula_table = True
+
+        def close() -> None:
+            self.reading.end_paragraph()
+            self.in_formula_table = False
+
+        return [*table.children, close]
+
     def _walled(self, element: Element) -> list[Step]:
         reading = self.reading
         cell_around = reading.cell
         reading.wall()
         if element.tag == "table":
-            self.tables.append(_Table())
+            self.tables.append(Table())
         elif element.tag == "tr":
             self.tables[-1].next_row()
         elif element.tag in ("td", "th"):
@@ -166,10 +178,17 @@ class _Reader:
         if element.tag in ("html", "body"):  # hidden only until a script has run
             return None
         classes = (element.attr("class") or "").split()
+        if self.in_formula:  # where even a fraction's bar is marked as for screen readers only
+            return None
         is_decoration = any(map(_DECORATION.fullmatch, classes)) or ("MathJax" in classes and element.tag == "span")
         is_citation = element.tag == "sup" and self._is_citation(element, classes)
-        is_hidden = element.attr("aria-hidden") == "true" or _is_invisible(element)
-        return "hidden" if is_decoration or is_citation or is_hidden else None
+        is_note_mark = element.tag == "a" and bool(_NOTE_MARK.match(self.text, self._content_start(element)))
+        is_hidden = element.attr("aria-hidden") == "true" or element.attr("role") in _HIDDEN_ROLES
+        return "hidden" if is_decoration or is_citation or is_note_mark or is_hidden or _is_invisible(element) else None
+
+    def _content_start(self, element: Element) -> int:
+        tag = self._start_tag(element)
+        return tag.end if tag else len(self.text)
 
     def _is_citation(self, sup: Element, classes: list[str]) -> bool:
         is_link = any(isinstance(node, Element) and node.tag == "a" for node in [sup.parent, *sup.children])
@@ -208,12 +227,14 @@ class _Reader:
         if not tag or _is_invisible(image):
             return
         parent = image.parent
-        around = (parent.attr("class") or "") if isinstance(parent, Element) and len(parent.children) < 4 else ""
+        around = (parent.attr("class") or "") if isinstance(parent, Element) and _has_few_siblings(image) else ""
         classes = f"{image.attr('class') or ''} {around}"
         if formula := image_formula(image.attr("alt") or "", image.attr("src") or "", classes):
             self._add(formula, tag.start, tag.end)
         else:
             self._leave_out("picture", tag.start, tag.end)
+            if self.reading.lacks_word(self.text, tag.end):
+                self._add(BLANK, tag.start, tag.end)
 
     def _script_formula(self, script: Element, dollars: str) -> None:
         for part in self._parts(script):
@@ -263,6 +284,16 @@ class _Reader:
 
     def _leave_out(self, reason: Reason, start: int, end: int) -> None:
         self.reading.leave_out(reason, self.source, self.offset + start, self.offset + end)
+
+
+def _has_class(element: Element, names: re.Pattern[str]) -> bool:
+    return any(map(names.fullmatch, (element.attr("class") or "").split()))
+
+
+def _has_few_siblings(node: Node) -> bool:
+    """Whether it has at most one on each side. Counting them all would make a paragraph of images slow."""
+    before, after = node.previous_sibling, node.next_sibling
+    return (before is None or before.previous_sibling is None) and (after is None or after.next_sibling is None)
 
 
 def _is_invisible(element: Element) -> bool:

@@ -35,11 +35,19 @@ def has_formula(argument: Token) -> bool:
     return any(token.is_symbol("$") or token.is_command("(", "[") for token in flattened(argument.children))
 
 
-def is_exam_part(command: Token, queue: Queue) -> bool:
+def has_symbols(queue: Queue) -> bool:
+    """Whether an argument comes next, and has no Japanese."""
+    following = queue.peek()
+    if following and following.kind is Kind.GROUP:
+        return not has_japanese([following])
+    return following is not None and following.is_symbol("[")
+
+
+def is_exam_part(command: Token, queue: Queue, in_exam: bool) -> bool:
     """In a book \\part takes a title, and in an exam it starts a question."""
     following = queue.peek(past_spaces=True)
     has_title = following is not None and (following.kind is Kind.GROUP or following.is_symbol("*"))
-    return command.name == "part" and not has_title
+    return command.name == "part" and (in_exam or not has_title)
 
 
 def value_of_title(option: Token) -> Token | None:

@@ -68,11 +68,16 @@ _TOKEN = re.compile(
 _BRACED = r"\{(?P<braced>(?:[^{}\n]|\{[^{}\n]*+\}){0,2000}+)\}"
 _VERBATIM = re.compile(r"\*?(?P<mark>[^\sa-zA-Z])(?P<marked>[^\n]{0,2000}?)(?P=mark)")
 _BRACED_OR_VERBATIM = re.compile(rf"[ ]*{_BRACED}|(?![{{}}\\]){_VERBATIM.pattern}")
-_OPTIONS = re.compile(r"(?:\[[^\]\n]{0,500}\])?")
+_OPTIONS = re.compile(r"(?:\[(?:[^{}\]\n]|\{[^{}\n]*+\}){0,500}+\])?")
 _OPTIONS_AND_LANGUAGE = re.compile(_OPTIONS.pattern + r"(?:\{[^{}\n]{0,50}\})?")
+# Settings in neither braces nor square brackets: beamer's <2->, emath's '3', and sizes or positions such as (20,10).
+_OVERLAY = re.compile(r"<(?:[a-z]+[:@])?[\d+.-][\d+.,()-]{0,20}>|(?<=Hako)'\d+'|(?<=penalty)-?\d+")
+_COORDINATES = re.compile(r"(?:\[[ -Z^-~]{0,50}\])?\([ -'*-~]{1,30}\)")
+_HAS_COORDINATES = {"framebox", "makebox", "cmidrule", "put", "tasks", "mawarikomi"}
+_TIKZ_PATH = re.compile(r"(?:\[[^\]\n]{0,500}\])?\s*+\\(?:[^;\n]|\n(?![ \t]*\n)){1,2000}+;")  # as in \tikz \draw …;
 _ADDRESS = re.compile(r"\s*\{[^{}\n]{0,2000}\}")
 _IN_ADDRESS = re.compile(r"https?://[!-z~]*$")
-_BLANK_LINE = re.compile(r"\n[ \t]*\n|\\end\{document\}|\Z")
+_BLANK_LINE = re.compile(r"\n[ \t]*\n|\n[ \t]*\\end\{document\}|\Z")
 _DEFINER = re.compile(r"[gex]?def|(?:re)?new(?:command|environment)|providecommand|(?:Ren|N)ewDocument\w+")
 _CAPTION = re.compile(rf"[^\[\n]*\[[^\]]{{0,500}}?(?:caption|title)[ ]*=[ ]*(?:{_BRACED}|(?P<bare>[^,\]]*))")
 _BEGIN_OR_END = re.compile(r"\\(?:begin|end)\{")
@@ -170,9 +175,24 @@ class Lexer:
             self._reading.leave_out("hidden", self._source, *address.span())
             self._position = address.end()
             name = "relax"
+        elif name == "tikz" and self._definition_depth is None and self._pass(_TIKZ_PATH):
+            return self._left_out("picture", start, self._position)
         elif name in self._syntax.commands and (content := self._verbatim(name)) is not None:
+            if name == "mint":  # a listing of one line
+                return self._left_out("code", start, self._position)
             return self._token(Kind.VERBATIM, start, content)
+        self._pass_settings(name)
         return self._token(Kind.COMMAND, start, name)
+
+    def _pass_settings(self, name: str) -> None:
+        """They become part of the command's token, so a formula keeps them and prose does not."""
+        if name.isalpha():
+            self._pass(_COORDINATES if name in _HAS_COORDINATES else _OVERLAY)
+
+    def _pass(self, pattern: re.Pattern[str]) -> bool:
+        if match := pattern.match(self._text, self._position):
+            self._position = match.end()
+        return bool(match)
 
     def _verbatim(self, command: str) -> str | None:
         """The text of \\verb|text|, \\url{text} and the like, unless the command is only named, in a definition."""
@@ -194,6 +214,7 @@ class Lexer:
     def _begin(self, start: int, name: str) -> Token:
         reason = self._syntax.reason_to_leave_out(name) or ("code" if self._holds_program(name) else None)
         if not reason or self._definition_depth is not None:
+            self._pass_settings(name)
             return self._token(Kind.BEGIN, start, name)
         if end := self._end_of(name, may_nest=reason == "picture"):
             self._position = end

@@ -73,6 +73,12 @@ class Definitions:
     def can_expand(self, token: Token) -> bool:
         return self.is_macro(token) and self.allowance > 0
 
+    def is_words(self, token: Token) -> bool:
+        """Whether a macro stands for mere words or a formula, whatever its name suggests."""
+        body = self.macros[token.name].body
+        has_command = any(part.kind in (Kind.COMMAND, Kind.BEGIN) for part in flattened(body))
+        return not has_command or body[0].is_symbol("$") or body[0].is_command("ensuremath")
+
     def is_closer(self, token: Token) -> bool:
         """Whether it is a macro such as \\ee, which stands for \\end{equation}."""
         if not self.can_expand(token) or self.macros[token.name].count:
@@ -145,7 +151,9 @@ class Definitions:
         if name and body and not (keep_old and _name(name) in self.macros):
             digit = re.search("[1-9]", written(count.children)) if count else None
             macro = Macro(
-                body.children or (body,), int(digit[0]) if digit else 0, default.children if default else None
+                body.children if body.kind is Kind.GROUP else (body,),
+                int(digit[0]) if digit else 0,
+                default.children if default else None,
             )
             self._store(_name(name), macro)
         return [name, default, body]

@@ -1,13 +1,13 @@
 """From LaTeX's tokens to prose."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from nrlib.parsing.documents.latex import commands
+from nrlib.parsing.documents.latex import characters, commands
 from nrlib.parsing.documents.latex.arguments import (
+    has_symbols,
     is_exam_part,
     is_styled,
     is_title,
@@ -22,9 +22,9 @@ from nrlib.parsing.documents.latex.lexer import Lexer, Syntax
 from nrlib.parsing.documents.latex.macros import Definitions
 from nrlib.parsing.documents.latex.queue import Queue
 from nrlib.parsing.documents.latex.tokens import Kind, Token, extent, has_japanese, written
-from nrlib.parsing.documents.pieces import HARD_BREAK, SOFT_BREAK, WALL, Reading, Reason, Source, as_word
+from nrlib.parsing.documents.pieces import BLANK, HARD_BREAK, SOFT_BREAK, WALL, Reading, Reason, Source, as_word
 from nrlib.parsing.formulas import MATH_ENVIRONMENT
-from nrlib.parsing.japanese import CONTINUATION, HIRAGANA, JAPANESE
+from nrlib.parsing.japanese import CONTINUATION, JAPANESE
 
 _REASONS: dict[str, Reason] = {
     "[": "hidden",
@@ -35,7 +35,6 @@ _REASONS: dict[str, Reason] = {
     "d": "preamble",
 }
 _LIGATURE = re.compile("|".join(commands.LIGATURES))
-_AFTER_WORD = re.compile(rf"[^\s{HIRAGANA}、，,。．.(（]\s*$")
 _LINE_START = re.compile(r"(?:^|\n)[ \t]*(?:\\noindent[ ]*)?\Z")
 _LINE_END = re.compile(r"[ \t]*(?:%.*)?(?:\n|$)")
 
@@ -53,6 +52,7 @@ class _Reader:
         self.files = Files(reading, includes, self.definitions, self.source)
         self.layout = Layout(reading)
         self.depth = 0  # of groups
+        self.in_exam = False
 
     def source(self, source: Source) -> None:
         self.tokens(Lexer(source, self.syntax, self.reading))
@@ -127,12 +127,10 @@ class _Reader:
     def own_line(self, first: Token, last: Token, queue: Queue) -> Iterator[None]:
         """Marked text that has a line of the source to itself, like {\\bf 解答}, may be a heading."""
         yield
-        text = first.source.text
-        starts_line = _LINE_START.search(text[max(0, first.start - 40) : first.start])
         if (
-            starts_line
+            _starts_line(first)
             and last.source is first.source
-            and _LINE_END.match(text, last.end)
+            and _LINE_END.match(first.source.text, last.end)
             and last.end - first.start < 80
         ):
             following = queue.peek()
@@ -162,6 +160,7 @@ class _Reader:
     def begin(self, token: Token, queue: Queue) -> None:
         self.leave_out("hidden", token)  # its name may be Japanese
         name = self.definitions.wrapped.get(token.name, token.name)
+        self.in_exam |= name in ("questions", "parts")
         if name == "document":
             self.layout.close_all()
             self.files.end_preamble(token)
@@ -220,6 +219,8 @@ class _Reader:
     def command(self, token: Token, queue: Queue) -> None:
         name = token.name
         if self.definitions.is_macro(token):
+            if commands.ITEM.fullmatch(name) and _starts_line(token) and not self.definitions.is_words(token):
+                self.reading.wall()
             if self.definitions.allowance > 0:
                 self.definitions.expand(token, queue)
                 return
@@ -229,6 +230,8 @@ class _Reader:
             self.formula(token, queue)
         elif name in commands.LINE_ENDS:
             self.line_end(queue)
+        elif name in ("=", ">") and self.layout.is_open("tabbing"):
+            self.layout.next_cell()
         elif name in commands.PARAGRAPH_ENDS:
             self.reading.end_paragraph()
         elif name in commands.INCLUDES:
@@ -237,8 +240,11 @@ class _Reader:
             self.add(commands.SYMBOLS[name], token)
             if name.isalpha():
                 queue.skip_spaces()
-        elif name in commands.ACCENTS:
-            self.accent(token, queue)
+        elif name in characters.COMMANDS:
+            if character := characters.take_character(token, queue):
+                self.text(character)
+        elif name in commands.FORMULAS and has_symbols(queue):
+            self.bare_formula(token, queue)
         elif name == "ensuremath" and (argument := queue.group()):
             dollar = replace(token, kind=Kind.SYMBOL, text="$")
             self.add(formula_text([dollar, *argument.children, dollar]), replace(argument, start=token.start))
@@ -252,8 +258,10 @@ class _Reader:
             queue.take_if(Kind.COMMAND, past_spaces=True)
         elif name in ("ifx", "ifdefined", "ifnum", "ifdim", "ifodd"):
             self.skip_condition(queue)
-        elif name in commands.SIGNATURES and not is_exam_part(token, queue):
-            self.known(token, queue)
+        elif name in commands.SIGNATURES and not is_exam_part(token, queue, self.in_exam):
+            self.known(token, commands.SIGNATURES[name], queue)
+        elif commands.RUBY.fullmatch(name):
+            self.known(token, commands.SIGNATURES["ruby"], queue)
         elif not self.definitions.define(token, queue):
             self.unknown(token, queue)
 
@@ -267,17 +275,12 @@ class _Reader:
         if option and has_japanese([option]):
             self.heading(option)
 
-    def accent(self, command: Token, queue: Queue) -> None:
-        argument = queue.take_if(Kind.GROUP, Kind.TEXT, past_spaces=command.name.isalpha())
-        if not argument:
-            return
-        is_group = argument.kind is Kind.GROUP
-        letter = written(argument.children).lstrip("\\") if is_group else argument.text[:1]
-        if len(letter) == 1 and letter.isascii():
-            self.add(unicodedata.normalize("NFC", letter + commands.ACCENTS[command.name]), command)
-            queue.put_back([] if is_group else [argument.part(1)])
-        else:
-            queue.put_back([argument])
+    def bare_formula(self, command: Token, queue: Queue) -> None:
+        """A command that needs no dollars, such as \\SI{3}{\\meter}, is given them."""
+        queue.option()
+        groups = [group for _ in range(commands.FORMULAS[command.name]) if (group := queue.group())]
+        dollar = replace(command, kind=Kind.SYMBOL, text="$")
+        self.reading.add(formula_text([dollar, command, *groups, dollar]), *extent([command, *groups]))
 
     def skip_false_branch(self, condition: Token, queue: Queue) -> None:
         """\\iffalse is how long passages are commented out. Without its \\fi, nothing is skipped."""
@@ -299,8 +302,7 @@ class _Reader:
                 return
             queue.take()
 
-    def known(self, command: Token, queue: Queue) -> None:
-        signature = commands.SIGNATURES[command.name]
+    def known(self, command: Token, signature: str, queue: Queue) -> None:
         if not signature:
             queue.skip_spaces()
             return
@@ -322,8 +324,8 @@ class _Reader:
             and (span := re.match("[1-9][0-9]?", written(arguments[0].children)))
         ):
             self.layout.column_span = int(span[0])
-        elif command.name in ("rule", "includegraphics") and self.is_inside_phrase(queue):
-            self.add(commands.BLANK, command)
+        elif command.name in ("rule", "includegraphics", "tikz") and self.is_inside_phrase(queue):
+            self.add(BLANK, command)
 
     def argument(self, letter: str, argument: Token, command: Token, queue: Queue) -> None:
         if letter == "p":
@@ -349,12 +351,11 @@ class _Reader:
             self.group(content)
         if not any(piece.text.strip() for piece in self.reading.pieces[before:]):
             self.reading.pieces[before:] = [piece for piece in self.reading.pieces[before:] if piece is WALL]
-            self.reading.add(commands.BLANK, *extent([command, content or command]))
+            self.reading.add(BLANK, *extent([command, content or command]))
 
     def is_inside_phrase(self, queue: Queue) -> bool:
         """Whether a particle comes next, and would have no word to follow if the last command gave none."""
-        is_continued = CONTINUATION.match(queue.following_text())
-        return bool(is_continued) and not _AFTER_WORD.search(self.reading.last_words())
+        return self.reading.lacks_word(queue.following_text())
 
     def unknown(self, command: Token, queue: Queue) -> None:
         """A command is judged by its name and its arguments."""
@@ -376,7 +377,7 @@ class _Reader:
                 arguments.append(argument)
             else:
                 break
-        if commands.UNSHOWN.fullmatch(name) or commands.REFERENCE.fullmatch(name) or commands.CITATION.fullmatch(name):
+        if any(kind.fullmatch(name) for kind in (commands.UNSHOWN, commands.REFERENCE, commands.CITATION)):
             self.reference(command, options, arguments, queue)
             return
         for option in options:
@@ -410,7 +411,7 @@ class _Reader:
             self.drop("hidden", argument)
         whole = extent([command, *arguments])
         if is_reference:
-            self.reading.add("*" if command.name in ("ref", "pageref") else "(*)", *whole)
+            self.reading.add("*" if commands.BARE_NUMBER.fullmatch(command.name) else "(*)", *whole)
         elif commands.CITATION.fullmatch(command.name) and self.is_inside_phrase(queue):
             self.reading.add("[*]", *whole)
 
@@ -418,7 +419,7 @@ class _Reader:
         """An item or question starts a sentence. Its label is one too, unless the sentence is about it."""
         self.reading.wall()
         labels = [queue.option(past_spaces=True)]
-        while command.name != "item" and (argument := queue.group(past_spaces=False)):
+        while command.name != "item" and (argument := queue.group(past_spaces=False) or queue.option()):
             labels.append(argument)
         for label in filter(None, labels):
             if command.name == "bibitem" or commands.SETTING.fullmatch(written(label.children)):
@@ -427,6 +428,10 @@ class _Reader:
                 self.group(label)
                 if not CONTINUATION.match(queue.following_text()):
                     self.reading.wall()
+
+
+def _starts_line(token: Token) -> bool:
+    return bool(_LINE_START.search(token.source.text[max(0, token.start - 40) : token.start]))
 
 
 def _is_conditional(queue: Queue) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from nrlib.parsing.documents.markdown import containers, paragraphs, pipe_tables
+from nrlib.parsing.documents.markdown import containers, paragraphs, tables
 from nrlib.parsing.documents.markdown.inline import read_inline
 from nrlib.parsing.documents.markdown.spans import Span
 from nrlib.parsing.documents.pieces import MAX_DEPTH, Reading, Source, TooDeep
@@ -38,7 +38,8 @@ def _block_parser() -> MarkdownIt:
     parser.block.ruler.at("fence", containers.fenced, interrupts)
     parser.block.ruler.before("blockquote", "indented", containers.indented, interrupts)
     parser.block.ruler.before("blockquote", "marker", containers.marker_line, interrupts)
-    parser.block.ruler.before("paragraph", "pipe_table", pipe_tables.table, interrupts)
+    parser.block.ruler.before("paragraph", "pipe_table", tables.pipe_table, interrupts)
+    parser.block.ruler.before("paragraph", "grid_table", tables.grid_table, interrupts)
     parser.block.ruler.at("paragraph", paragraphs.paragraph)
     return parser
 

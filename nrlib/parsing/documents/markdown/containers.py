@@ -9,7 +9,8 @@ from markdown_it.rules_block import StateBlock
 
 from nrlib.parsing.documents.markdown.paragraphs import paragraph
 from nrlib.parsing.documents.markdown.spans import Span, leave_out, line_span, match_line, push
-from nrlib.parsing.japanese import CONTINUATION, HIRAGANA
+from nrlib.parsing.documents.markdown.tables import csv_table, list_table
+from nrlib.parsing.japanese import CONTINUATION, HIRAGANA, LETTERS
 
 _FENCE = re.compile(r"(?P<fence>`{3,}(?=[^`]*$)|~{3,}|:{3,})[ ]*(?P<info>.*)")
 _DIRECTIVE = re.compile(r"\{(?P<name>[\w:-]+)\}[ ]*")
@@ -18,6 +19,8 @@ _PROSE_DIRECTIVE = re.compile(
     r"|sidebar|topic|epigraph|card|grid.*|tab.*|figure.*|list-table|csv-table|exercise.*|solution.*|proof|theorem|lemma"
     r"|definition|corollary|proposition|example|remark|glossary|div|container|rubric|aside|only"
 )
+_UNTITLED_DIRECTIVE = re.compile(r"note|warning|tip|hint|important|caution|attention|danger|error|seealso")
+_TABLE_DIRECTIVES = ("list-table", "csv-table")
 _CODE_DIRECTIVE = re.compile(r"code.*|sourcecode|literalinclude|eval-rst|raw|toctree|bibliography|mermaid|tikz|image")
 _PICTURES = re.compile(r"\{?(?:mermaid|tikz|dot|graphviz|plantuml|image)\b")
 _JAPANESE_SENTENCE = re.compile(rf"^[^#/%\"'\n]*[{HIRAGANA}][。．]", re.MULTILINE)
@@ -32,11 +35,15 @@ _INDENTED_CONTAINER = re.compile(
     r"|\[\^[^\]\s]+\]:[ ]*"  # a footnote
 )
 _MARKER = re.compile(
-    r"""(?P<hidden>
+    rf"""(?P<hidden>
         \[[^\]^][^\]]*\]:[ ]*(?:<[^>]*>|[!-~]\S*)(?:[ ]+["'(].*["')])?    # a link's address
-        | \([^()\s]+\)= | \+\+\+(?:[ ]*\{.*\})? | \{:[^{}]*\} | \[(?:TOC|toc)\]  # MyST's target and cell; attributes
+        | \*\[[^\]]+\]:.* | -+8<-+.*                                     # MkDocs's abbreviation and snippet
+        | \([^()\s]+\)= | \+\+\+(?:[ ]*\{{.*\}})?                     # MyST's target and cell
+        | \{{:[^{{}}]*\}} | \[(?:TOC|toc)\]                              # attributes, and the contents
     )[ ]*$
-    | ///[ ]*(?:[\w-]+[ ]*\|?)?(?P<title>.*)                                 # PyMdown's block
+    | (?: ///[ ]*(?:[\w-]+[ ]*\|?)?                                       # PyMdown's block
+        | \#{{1,6}}(?:　|(?=[{LETTERS}]))                                   # a heading with no space, as Qiita's were
+      ) (?P<title>.*)
     | (?P<comment>%(?:[ ].*|[!-~].*)?$)""",
     re.VERBOSE,
 )
@@ -55,9 +62,13 @@ def fenced(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         return bool(fence)
     directive = _DIRECTIVE.match(state.src, fence.start("info"), fence.end())
     name = directive["name"] if directive else fence["info"].strip().partition(":")[0]  # Qiita adds :a title
-    if fence["fence"][0] == ":" and not (directive and (name == "math" or _CODE_DIRECTIVE.fullmatch(name))):
-        _titled(state, line, _container_title(state, fence, name))
-        state.line = _options(state, line + 1, end) if directive else line + 1
+    needs_closer = directive and (name == "math" or name in _TABLE_DIRECTIVES or _CODE_DIRECTIVE.fullmatch(name))
+    if fence["fence"][0] == ":" and not needs_closer:
+        if directive:
+            state.line = _open_directive(state, line, end, fence, directive)
+        else:
+            _titled(state, line, _container_title(state, fence, name))
+            state.line = line + 1
         return True
 
     closer = _closing_fence(state, line, end, fence, may_nest=name in ("md", "markdown") or bool(directive))
@@ -71,13 +82,39 @@ def fenced(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         on_first_line = [(directive.end(), fence.end())] if directive else []
         push(state, "formula", [*on_first_line, *(line_span(state, number) for number in range(first, closer))])
     elif directive and _holds_prose(name, body):
-        _titled(state, line, _container_title(state, fence, name))
-        _nested(state, _options(state, line + 1, closer), closer, indent=state.sCount[line])
+        first = _open_directive(state, line, closer, fence, directive)
+        if name == "list-table":
+            list_table(state, first, closer)
+        elif name == "csv-table":
+            csv_table(state, line + 1, first, closer)
+        else:
+            _nested(state, first, closer, indent=state.sCount[line])
         push(state, "heading", [])
     else:
+        if directive:
+            _options(state, line + 1, closer)  # for its caption
         leave_out(state, "picture" if _PICTURES.match(name) else "code", line, closer)
     state.line = closer + 1
     return True
+
+
+def _open_directive(state: StateBlock, line: int, end: int, fence: re.Match[str], directive: re.Match[str]) -> int:
+    """Take a directive's title and options, and return the line after them. A note has no title, but starts there."""
+    starts_here = _UNTITLED_DIRECTIVE.fullmatch(directive["name"]) and directive.end() < fence.end()
+    if starts_here and line + 1 < end and not match_line(_OPTION, state, line + 1):
+        push(state, "heading", [])
+        _paragraph_from(state, line, end, directive.end())
+        return state.line
+    _titled(state, line, _container_title(state, fence, directive["name"]))
+    return _options(state, line + 1, end)
+
+
+def _paragraph_from(state: StateBlock, line: int, end: int, start: int) -> None:
+    """A paragraph that begins within its first line, at the offset `start`."""
+    shift = state.tShift[line]
+    state.tShift[line] = start - state.bMarks[line]
+    paragraph(state, line, end, False)
+    state.tShift[line] = shift
 
 
 def _holds_prose(directive: str, body: str) -> bool:
@@ -159,10 +196,7 @@ def indented(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     if opener[0].startswith("["):
         push(state, "heading", [])
         push(state, "left_out", [opener.span()], reason="hidden")
-        shift = state.tShift[line]
-        state.tShift[line] = opener.end() - state.bMarks[line]
-        paragraph(state, line, end, False)
-        state.tShift[line] = shift
+        _paragraph_from(state, line, end, opener.end())
     else:
         _titled(state, line, opener.span("quoted" if opener["quoted"] is not None else "bare"))
         state.line = line + 1

@@ -8,9 +8,10 @@ import re
 from html import unescape
 from typing import NamedTuple
 
-from nrlib.parsing.documents.html.reader import BLOCKS, INVISIBLE, LEFT_OUT, WALLED, image_formula, read_html
+from nrlib.parsing.documents.html.images import image_formula
+from nrlib.parsing.documents.html.reader import BLOCKS, INVISIBLE, LEFT_OUT, WALLED, read_html
 from nrlib.parsing.documents.html.tags import TAG
-from nrlib.parsing.documents.pieces import HARD_BREAK, SOFT_BREAK, Piece, Reading, Reason, Source, as_word
+from nrlib.parsing.documents.pieces import BLANK, HARD_BREAK, SOFT_BREAK, Piece, Reading, Reason, Source, as_word
 from nrlib.parsing.formulas import formula_end, has_bare_japanese
 from nrlib.parsing.japanese import CONTINUATION
 
@@ -23,14 +24,16 @@ _MARKUP = re.compile(
     | (?P<environment> \\(?:begin|end)\{(?P<environment_name>[a-zA-Z]++\*?)\} )
     | (?P<formula> \$ | \\[(\[] )
     | (?P<line_break> (?:\\|[ ][ ])?\n\s* )
-    | (?P<escape> \\[!-/:-@\[-`{-~] )
+    | (?P<escape> \\(?!@ref\()[!-/:-@\[-`{-~] )
     | (?P<reference>
-        \\[a-zA-Z]{0,5}ref\{[^{}\n]*+\}
-        | (?<![A-Za-z0-9])@(?:eq|fig|tbl|sec|thm|lem|cor|prp|def|exm|exr)-[A-Za-z0-9_-]++
+        \\[a-zA-Z]{0,5}ref\{[^{}\n]*+\} | \\@ref\([^\s()]*+\)
+        | (?<![A-Za-z0-9])@(?:eq|fig|tbl|sec|thm|lem|cor|prp|def|exm|exr)-(?:[A-Za-z0-9_-]++|\w++(?=[\s\]]))
+        | <project:[^\s<>]++> | \[\]\([^\s()]++\)                                         # MyST fills in the text
     )
     | (?P<styled>                                                                         # Pandoc passes TeX through
-        (?: \\(?:emph|text[a-z]{2}|underline|(?P<section>(?:sub)*section\*?))\{ | \{\\(?:bf|it|em|gt)[ ] )
-        (?P<styled_text> (?:[^{}]|\{[^{}]*+\})*+ ) \}
+        (?: \\(?:emph|text[a-z]{2}|underline|(?P<note>footnote)|(?P<section>(?:sub)*section\*?))\{
+            | \{\\(?:bf|it|em|gt)[ ] )
+        (?P<styled_text> (?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\})*+ ) \}
     )
     | (?P<entity> &\#?[A-Za-z0-9]++; )
     | (?P<comment> <!-- )
@@ -43,12 +46,12 @@ _MARKUP = re.compile(
         | \[\^[^\[\]\s]++\] | \[-?@[^\[\]\n]++\] | @\[[a-z]++\]\([^\s()]*+\)              # footnotes, citations, embeds
         | \\(?:index|label|[hv]space)\{(?:[^{}]|\{[^{}]*+\})*+\}                          # TeX that prints nothing
         | \\(?:noindent|newpage|clearpage|centering|(?:big|med|small)skip)(?![a-zA-Z])
-        | ^\[[ xX]\][ ] | ^:[ ]                                                           # tasks and definitions
+        | ^\[[ xX]\][ ] | ^(?:Table)?:[ ]                                                 # tasks, definitions, captions
     )
     | (?P<alert> ^\[![A-Za-z]++\][-+]? )
     | (?P<opening> [!^]?\[ )
     | (?P<closing> \] )
-    | (?P<emphasis> \*++ | _++ | ~~ | ==(?!=) )
+    | (?P<emphasis> \*++ | _++ | ~~ | \^\^ | ==(?!=) )
     """,
     re.VERBOSE,
 )
@@ -153,11 +156,14 @@ class _Reader:
         return match.end()
 
     def styled(self, match: re.Match[str]) -> int:
+        first = len(self.reading.pieces)
         read_inline(
             match["styled_text"], self.offset + match.start("styled_text"), self.source, self.reading, self.labels
         )
         if match["section"]:
             self.reading.wall()
+        elif match["note"]:
+            self.reading.set_aside(first)
         return match.end()
 
     def doubled(self, match: re.Match[str]) -> int:
@@ -183,6 +189,7 @@ class _Reader:
         if name.startswith(("cite", "footcite")):
             return self.citation(*match.span())
         if _REFERRING_ROLE.fullmatch(name):
+            text = re.sub(r"%s|\{number\}", "*", text)
             return self.add(text.strip() if has_target else "(*)", *match.span())
         mark = {"sup": "^", "sub": "_"}.get(name, "")
         return self.add(mark + as_word(text if name == "term" else match["target"]), *match.span())
@@ -302,7 +309,8 @@ class _Reader:
             self.reading.set_aside(opener.piece)
             return end
         del self.reading.pieces[opener.piece :]
-        return self.add(image_formula(alt, address) or "", opener.start, end)
+        stand_in = BLANK if self.reading.lacks_word(self.text, end) else ""
+        return self.add(image_formula(alt, address) or stand_in, opener.start, end)
 
     # HTML and templates
 
