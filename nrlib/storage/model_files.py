@@ -24,9 +24,7 @@ def write_model(
 
 def read_model(path: Path | str, kind: str, newest: int, framework: str = "pt") -> tuple[Any, dict[str, Any]]:
     """The settings and tensors that `write_model` stored for a model of this kind."""
-    metadata, tensors = read_safetensors(user_path(path), newest, framework)
-    if kind.lower() not in metadata:
-        raise NrlibError(f"{path} is not a model written by {kind}.save")
+    metadata, tensors = read_safetensors(user_path(path), newest, framework, kind)
     return json.loads(metadata[kind.lower()]), tensors
 
 
@@ -38,14 +36,18 @@ def write_safetensors(path: Path, version: int, metadata: dict[str, str], tensor
         safetensors.numpy.save_file(arrays, partial, {**metadata, "checksum": _checksum(metadata, arrays)})
 
 
-def read_safetensors(path: Path, newest: int, framework: str = "pt") -> tuple[dict[str, str], dict[str, Any]]:
-    """The metadata and tensors of a file that nrlib wrote in format `newest` or an earlier one."""
+def read_safetensors(
+    path: Path, newest: int, framework: str = "pt", kind: str | None = None
+) -> tuple[dict[str, str], dict[str, Any]]:
+    """The metadata and tensors of a file that nrlib wrote in format `newest` or earlier, for a `kind` of model."""
     try:
         with safe_open(path, framework) as stored:
             metadata, names = stored.metadata() or {}, stored.keys()
             tensors = {name: deepcopy(stored.get_tensor(name)) for name in names}  # copies free the file
     except (OSError, SafetensorError, TypeError) as error:
         raise NrlibError(f"cannot read {path}: {error}") from error
+    if kind and kind.lower() not in metadata:  # first, since each kind has versions of its own
+        raise NrlibError(f"{path} is not a model written by {kind}.save")
     if metadata.get("format_version") not in [str(version) for version in range(1, newest + 1)]:
         raise NrlibError(f"{path} was written by a newer nrlib or by another program")
     if "checksum" in metadata and metadata.pop("checksum") != _checksum(metadata, tensors):

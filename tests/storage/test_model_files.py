@@ -26,3 +26,11 @@ def test_changed_settings_are_refused():
     path.write_bytes(path.read_bytes().replace(b": 3}", b": 4}"))
     with pytest.raises(NrlibError, match="is damaged"):
         read_model(path, "Toy", 1)
+
+
+def test_another_kind_of_model_is_named_whatever_its_version():
+    write_model("model.safetensors", "Toy", 2, {}, {"a": np.ones(2)})
+    with pytest.raises(NrlibError, match=r"not a model written by Other\.save"):
+        read_model("model.safetensors", "Other", 1)
+    with pytest.raises(NrlibError, match="newer nrlib"):
+        read_model("model.safetensors", "Toy", 1)
