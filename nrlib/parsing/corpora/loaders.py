@@ -7,9 +7,11 @@ import zlib
 from pathlib import Path
 
 from nrlib.errors import unknown
+from nrlib.parsing.corpora.document_lists import MATH_DOCUMENTS, MORE_MATH_DOCUMENTS
 from nrlib.parsing.corpora.entrance import load_entrance_trees
 from nrlib.parsing.corpora.knp import read_knp
 from nrlib.parsing.corpora.readers import read_trees
+from nrlib.parsing.corpora.standoff import read_standoff
 from nrlib.parsing.trees import Treebank
 from nrlib.storage.downloads import github_archive
 from nrlib.storage.files import DATA
@@ -21,6 +23,7 @@ _WAC_FILE = re.compile(r"[^/]+/(?:knp/\w+/(\w+\.knp)|id/((?:train|dev|test)\.id)
 _WAC_SPLITS = {"train": "train.id", "validation": "dev.id", "test": "test.id"}
 
 _TREEBANKS = {"exam": "treebank", "prose": "prose_treebank", "web": "web_treebank", "scope": "scope_treebank"}
+OPEN_TREES = DATA / "open_treebank"
 CORPORA = ("wac", "treebank", "treebank+prose", "entrance")  # the names that `load_corpus` does not take for paths
 
 
@@ -28,13 +31,16 @@ def load_treebank(part: str = "exam") -> Treebank:
     """One of our treebanks, all model-labelled. docs/treebank.md has their data cards.
 
     Args:
-        part: `exam`, `prose`, `web` or `scope`, which are model-written and bundled. Or `entrance`: real entrance-exam
-            problems, whose text (CC BY-NC-SA 4.0) is downloaded once.
+        part: `exam`, `prose`, `web` or `scope`, which are model-written and bundled. Or one of real sentences,
+            whose text is downloaded once: `entrance` (entrance-exam problems, CC BY-NC-SA 4.0) or `open`
+            (the open math documents, each under its own licence).
     """
     if part == "entrance":
         return load_entrance_trees()
+    if part == "open":
+        return read_standoff(OPEN_TREES, MATH_DOCUMENTS, MORE_MATH_DOCUMENTS)
     if part not in _TREEBANKS:
-        raise unknown("treebank", part, [*_TREEBANKS, "entrance"])
+        raise unknown("treebank", part, [*_TREEBANKS, "entrance", "open"])
     return read_trees(DATA / _TREEBANKS[part])
 
 

@@ -24,18 +24,20 @@ class _Row(NamedTuple):
     record: dict[str, Any]
 
 
-def read_standoff(path: Path | str, document_list: Path) -> Treebank:
+def read_standoff(path: Path | str, *document_lists: Path) -> Treebank:
     """Put stand-off trees together with their text, which is downloaded once.
 
     Args:
         path: A `.jsonl` file of stand-off trees, or a folder of them.
-        document_list: The table that pins the documents which they name.
+        document_lists: The tables that pin the documents which they name. A document may be in several.
     """
     rows = [row for file in files_under(path, [".jsonl"]) for row in _rows(file)]
     listed: dict[str, list[Document]] = {}
-    for document in read_document_list(document_list):
-        listed.setdefault(document["path"], []).append(document)
-    files = download(_document(row, listed, document_list.name) for row in rows)
+    for table in document_lists:
+        for document in read_document_list(table):
+            listed.setdefault(document["path"], []).append(document)
+    list_name = " + ".join(table.name for table in document_lists)
+    files = download(_document(row, listed, list_name) for row in rows)
     sources = {file: file.read_bytes().decode("utf-8") for file in set(files)}  # line ends stay as they are
     return Treebank(_sentence(row, sources[file]) for row, file in zip(rows, files, strict=True))
 
@@ -65,8 +67,9 @@ def _document(row: _Row, listed: dict[str, list[Document]], list_name: str) -> D
         found = [document for document in found if document["repository"] == row.record["repository"]]
     if not found:
         raise NrlibError(f"{row.where}: {list_name} does not list {path}")
-    if len(found) > 1:
-        raise NrlibError(f'{row.where}: {list_name} lists {path} more than once, so give its "repository"')
+    if len({document["sha256"] for document in found}) > 1:
+        advice = "with different contents" if "repository" in row.record else 'so give its "repository"'
+        raise NrlibError(f"{row.where}: {list_name} lists {path} more than once, {advice}")
     return found[0]
 
 

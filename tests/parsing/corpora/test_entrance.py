@@ -1,4 +1,4 @@
-"""Stand-off trees and the entrance exams, on documents of our own in a mirror."""
+"""Stand-off trees, the entrance exams and the open treebank, on documents of our own in a mirror."""
 
 import hashlib
 import json
@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from nrlib import DATA, NrlibError
-from nrlib.parsing import Sentence, is_kept_out, load_corpus, load_math_text
-from nrlib.parsing.corpora import document_lists, entrance
+from nrlib.parsing import Sentence, is_kept_out, load_corpus, load_math_text, load_treebank
+from nrlib.parsing.corpora import document_lists, entrance, loaders
 from nrlib.parsing.corpora.document_lists import read_document_list
 from nrlib.parsing.corpora.standoff import read_standoff
 
@@ -72,6 +72,26 @@ def test_a_path_that_two_repositories_have_needs_its_repository():
     assert "庭" in read(ROW | {"repository": "other/exams"}, table)[0].text
     with pytest.raises(NrlibError, match="more than once"):
         read(ROW, table)
+
+
+def test_the_open_treebank_draws_on_both_lists_which_may_share_a_document(monkeypatch):
+    texts = {"first.md": "円は丸い。", "both.md": "線は細い。", "second.md": "点は小さい。"}
+    arcs = {"repository": "maker/exams", "cuts": [2], "heads": [1, -1], "labels": "DD"}
+    rows = [arcs | {"id": path, "document": path, "spans": [[0, len(text)]]} for path, text in texts.items()]
+    Path("trees.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    monkeypatch.setattr(loaders, "OPEN_TREES", Path("trees.jsonl"))
+    for name, own in [("MATH_DOCUMENTS", "first.md"), ("MORE_MATH_DOCUMENTS", "second.md")]:
+        documents = {path: ("", texts[path]) for path in (own, "both.md")}
+        monkeypatch.setattr(loaders, name, publish(f"{name}.tsv", documents))
+    assert {tree.id: tree.text for tree in load_treebank("open")} == texts
+
+
+def test_two_lists_that_disagree_on_a_document_are_named():
+    first = publish("a.tsv", {ROW["document"]: ("problem", SOURCE)})
+    second = publish("b.tsv", {ROW["document"]: ("problem", SOURCE.replace("家", "庭"))})
+    Path("trees.jsonl").write_text(json.dumps(ROW | {"repository": "maker/exams"}))
+    with pytest.raises(NrlibError, match=r"a\.tsv \+ b\.tsv lists .* with different contents"):
+        read_standoff("trees.jsonl", first, second)
 
 
 def test_a_document_that_changed_gives_no_tree():
@@ -137,3 +157,20 @@ def test_the_bundled_rows_are_trees_of_listed_problems_and_hold_no_text():
             assert Sentence.from_chunks(["あ"] * (len(row["cuts"]) + 1)).with_arcs(row["heads"], row["labels"]).is_tree
     ids = [row["id"] for file in treebank for row in rows[file]]
     assert len(set(ids)) == len(ids) >= 3500
+
+
+def test_the_open_rows_are_trees_of_listed_documents_in_order_and_hold_no_text():
+    tables = [document_lists.MATH_DOCUMENTS, document_lists.MORE_MATH_DOCUMENTS]
+    hashes = {(row["repository"], row["path"]): row["sha256"] for table in tables for row in read_document_list(table)}
+    files = sorted(loaders.OPEN_TREES.glob("*.jsonl"))
+    rows = [json.loads(line) for file in files for line in file.read_text(encoding="utf-8").splitlines()]
+    order = []
+    for row in rows:
+        owner = row["repository"].split("/")[0]
+        document, number = row["id"].rsplit("-", 1)
+        order.append((document.lower(), int(number)))
+        assert row.keys() == {*ROW, "repository"}
+        assert document == f"{owner}.{hashes[row['repository'], row['document']][:6]}"
+        assert all(a < b for a, b in pairwise([0, *row["cuts"]]))
+        assert Sentence.from_chunks(["あ"] * (len(row["cuts"]) + 1)).with_arcs(row["heads"], row["labels"]).is_tree
+    assert order == sorted(set(order)) and len(rows) >= 5000
