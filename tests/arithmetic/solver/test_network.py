@@ -45,6 +45,14 @@ def test_verification_finds_two_names_that_look_alike_and_a_wrong_digit():
     assert found["searching"].wrong and found["calculating"].wrong and not found["comparing"].wrong
 
 
+def test_the_damage_of_notebook_06s_exercise():
+    damaged = Solver.load()
+    table = damaged.calculator.write.embed.weight.data
+    table[-1] = table[-2]
+    assert [found.answer for found in damaged.solve([read("a = 1 + 2, a = ?"), read("a = 1 + 9, a = ?")])] == [3, 9]
+    assert 200 <= verify(damaged)["calculating"].wrong < 1000
+
+
 @given(strategies.integers(0, 10_000))
 def test_no_working_has_a_step_outside_the_verified_ones(number):
     verified = {(shape(last), shape(found)) for last, found, _ in line_steps()}
