@@ -101,9 +101,11 @@ class _Hasher:
             self.add([type(value), getattr(value, "__dict__", {})])
 
     def _add_code(self, code: Any) -> None:
-        self._write(getattr(code, "__name__", ""))
         if inspect.isroutine(code) and hasattr(code, "__wrapped__"):  # a decorator's work, and what it decorates
             self.add(code.__wrapped__)
+            if _is_library(code):  # leaves no trace, since torch wraps an optimiser's step only once one is made
+                return
+        self._write(getattr(code, "__name__", ""))
         if _is_library(code):
             return
         if isinstance(code, FunctionType):

@@ -1,12 +1,15 @@
 import pytest
 
 from nrlib.arithmetic import Pretraining, starting_point
+from nrlib.arithmetic.seq2seq.pretraining import name_of
+from nrlib.storage.stages import BUNDLED
 from nrlib.viz import claims_table, explore_problems
 
 
 @pytest.fixture
 def explorer():
     loaded = []
+    assert (BUNDLED / f"{name_of('Arith', Pretraining.of('small'))}.safetensors").exists()  # or it would be trained
 
     def loader(setting):
         return lambda: loaded.append(setting) or starting_point(setting, Pretraining.of("small"))[0]

@@ -5,11 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
-from transformers.models.auto.modeling_auto import (
-    MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
-    MODEL_FOR_MASKED_LM_MAPPING_NAMES,
-    MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES,
-)
+from transformers.models.auto import modeling_auto
 
 from nrlib.arithmetic.seq2seq.tokens import END, MASK, PAD, START, TOKENS
 from nrlib.errors import NrlibError
@@ -19,9 +15,11 @@ from nrlib.storage.hub import from_hub
 def model_class(config: Any) -> Any:
     """The class that writes text with this architecture."""
     kind = config.model_type
-    if kind in MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES:
+    # Read through their module, these tables stay out of a stage's name, which so outlasts a new transformers.
+    if kind in modeling_auto.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING_NAMES:
         return AutoModelForSeq2SeqLM
-    if kind in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES and kind not in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
+    is_encoder = kind in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
+    if kind in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES and not is_encoder:
         return AutoModelForCausalLM
     raise NrlibError(f"a {kind} model does not write text: give an encoder-decoder such as BART, or a decoder")
 

@@ -1,5 +1,7 @@
 import json
 import os
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -104,3 +106,15 @@ def test_plain_denoising_restores_the_texts_own_passages_unless_the_words_are_sh
         before, after = damaged.split(MASK)
         assert passage in text and passage.startswith(before) and passage.endswith(after)
     assert sum(passage in text for _, passage in shuffled_infilling(words, 100, seed=0)) < 5
+
+
+def test_training_with_muon_renames_no_stage():
+    """In a new process, since torch changes an optimiser's class when the first one is made."""
+    code = """
+from nrlib.arithmetic import Pretraining, starting_point
+from nrlib.arithmetic.seq2seq.pretraining import name_of
+before = name_of("LM+Arith", Pretraining.of("small"))
+starting_point("LM+Arith", Pretraining.of("tiny", optimizer="muon"))
+assert name_of("LM+Arith", Pretraining.of("small")) == before
+"""
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
