@@ -188,3 +188,11 @@ class Treebank(list[Sentence]):
             if tree.id not in heads or len(heads[tree.id]) != len(tree):
                 raise NrlibError(f"the parse does not fit the sentence {tree.id!r}: was it made on another treebank?")
         return [tree.with_arcs(heads[tree.id], "D" * len(tree)) for tree in self]
+
+
+def join(tree: Sentence, index: int) -> Sentence:
+    """Make one bunsetsu of `index` and the next. It has the dependents of both, and the head of the right one."""
+    parts = [replace(part, head=part.head - 1) if part.head > index else part for part in tree.bunsetsu]
+    left, right = parts[index : index + 2]
+    whole = Bunsetsu(left.text + right.text, right.head, right.label)
+    return replace(tree, bunsetsu=(*parts[:index], whole, *parts[index + 2 :]))

@@ -10,7 +10,7 @@ from ipywidgets import HTML, Button, Dropdown, HBox, Textarea, VBox, Widget
 
 from nrlib.errors import NrlibError
 from nrlib.parsing.documents.markups import MARKUPS, guess_markup
-from nrlib.parsing.trees import LABELS, Sentence
+from nrlib.parsing.trees import LABELS, Sentence, join
 from nrlib.viz import tree_edits
 from nrlib.viz.correction_files import fault_of
 from nrlib.viz.correction_state import Corrections
@@ -154,7 +154,7 @@ class _Editor(VBox):
 
     def _join(self) -> None:
         if not self.join.disabled:
-            self._corrections.change(tree_edits.join(self._tree(), self._index))
+            self._corrections.change(join(self._tree(), self._index))
 
     def _save(self) -> None:
         if not self.save.disabled:

@@ -25,14 +25,6 @@ def split(tree: Sentence, index: int, offset: int) -> Sentence:
     return replace(tree, bunsetsu=(*parts[:index], left, right, *parts[index + 1 :]))
 
 
-def join(tree: Sentence, index: int) -> Sentence:
-    """Make one bunsetsu of `index` and the next. It has the dependents of both, and the head of the right one."""
-    parts = [replace(part, head=part.head - 1) if part.head > index else part for part in tree.bunsetsu]
-    left, right = parts[index : index + 2]
-    whole = Bunsetsu(left.text + right.text, right.head, right.label)
-    return replace(tree, bunsetsu=(*parts[:index], whole, *parts[index + 2 :]))
-
-
 def split_points(tree: Sentence, index: int) -> dict[int, bool]:
     """Where bunsetsu `index` may be split: between any two characters, but not in a formula or before a space.
 

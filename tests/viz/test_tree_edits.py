@@ -2,7 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nrlib.parsing import Sentence, load_treebank
-from nrlib.viz.tree_edits import join, split, split_points, with_heads_in_range
+from nrlib.parsing.trees import join
+from nrlib.viz.tree_edits import split, split_points, with_heads_in_range
 
 TREES = load_treebank()[::50]
 

@@ -1,9 +1,8 @@
 """The exam treebank cuts a few set phrases that the Kyoto corpora keep whole. The shipped parser follows Kyoto."""
 
 import re
-from dataclasses import replace
 
-from nrlib.parsing.trees import Bunsetsu, Sentence
+from nrlib.parsing.trees import Sentence, join
 
 _SURU_OR_NARU = r"(?:する|すれ|し[たてな、，,ま]|せよ|な[らりるれっ])"  # "do" and "become", in their forms
 # Matched against two bunsetsu with a bar between them.
@@ -25,10 +24,10 @@ def kyoto_cuts(sentence: Sentence) -> Sentence:
     while index >= 0:
         left, right = sentence.bunsetsu[index : index + 2]
         if left.head == index + 1 and _SET_PHRASE.search(f"{left.text}|{right.text}"):
-            sentence = _join_with_next(sentence, index)
+            sentence = join(sentence, index)
             if left.text.startswith("こと") and _follows_its_clause(sentence, index):
                 index -= 1
-                sentence = _join_with_next(sentence, index)
+                sentence = join(sentence, index)
         index -= 1
     return sentence
 
@@ -39,10 +38,3 @@ def _follows_its_clause(sentence: Sentence, index: int) -> bool:
         return False
     before = sentence.bunsetsu[index - 1]
     return before.head == index and not before.text.endswith("の")
-
-
-def _join_with_next(sentence: Sentence, index: int) -> Sentence:
-    parts = [replace(part, head=part.head - 1) if part.head > index else part for part in sentence.bunsetsu]
-    left, right = parts[index : index + 2]
-    parts[index : index + 2] = [Bunsetsu(left.text + right.text, right.head, right.label)]
-    return replace(sentence, bunsetsu=tuple(parts))
