@@ -108,11 +108,6 @@ class OnnxNetwork:
         return np.concatenate(parts)
 
 
-def _full_precision(array: np.ndarray) -> np.ndarray:
-    """Floats are stored in half precision. Integers stay as they are."""
-    return array if array.dtype == np.int8 else array.astype(np.float32)
-
-
 def _session(shape: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> onnxruntime.InferenceSession:
     layers = "".join(_layer(n, int(shape["heads"])) for n in range(shape["layers"]))
     model = onnx.parser.parse_model(_GRAPH.format(layers=layers, last=shape["layers"]))
