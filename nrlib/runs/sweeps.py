@@ -19,7 +19,17 @@ from nrlib.storage.fingerprints import digest
 
 MAX_CELLS = 100_000
 MAX_SWEEP_MB = 10
-_KEYS = {"notebook": (str, "text in quotes"), **dict.fromkeys(["parameters", "grid", "slurm"], (dict, "a table"))}
+_KEYS: dict[str, tuple[Any, str]] = {
+    "notebook": (str, "text in quotes"),
+    "parameters": (dict, "a table"),
+    "grid": (dict | list, "a table"),
+    "slurm": (dict, "a table"),
+}
+
+
+class Cell(NamedTuple):
+    point: dict[str, Any]  # its value on each axis, which names its folder
+    parameters: dict[str, Any]  # all that it is given
 
 
 class Sweep(NamedTuple):
@@ -37,12 +47,13 @@ def read_sweep(
         _check_keys(sweep)
         notebook = Notebook.find(sweep["notebook"], beside=path.parent, summary=False)
         fixed = notebook.check(sweep.get("parameters", {}))
-        cells = _cells(notebook, sweep.get("grid", {}), fixed)
+        grid = sweep.get("grid", {})
+        cells = _cells(notebook, grid, fixed) if isinstance(grid, dict) else _joined(notebook, grid, fixed)
     except (tomllib.TOMLDecodeError, NrlibError) as error:
         raise NrlibError(f"{path}: {error}") from None
     root = out or Path("runs") / path.stem
     jobs = [
-        Job(notebook, fixed | cell, root / name, root, time_limit, if_stale)
+        Job(notebook, cell.parameters, root / name, root, time_limit, if_stale)
         for name, cell in zip(_folder_names(cells), cells, strict=True)
     ]
     return Sweep(_in_earlier_folders(jobs, root), sweep.get("slurm", {}))
@@ -53,19 +64,19 @@ def _in_earlier_folders(jobs: list[Job], root: Path) -> list[Job]:
     others = sorted(set(root.glob("*/")) - {job.folder for job in jobs})
     if not others:
         return jobs
-    names = sorted(jobs[0].parameters)
+    stored = {folder: read_result(folder / RESULT) for folder in others if (folder / RESULT).exists()}
     finished: dict[str, list[Path]] = {}
-    for folder in others:
-        if (folder / RESULT).exists():
-            settings = {**jobs[0].notebook.defaults, **effective_settings(read_result(folder / RESULT))}
-            finished.setdefault(digest([settings.get(name) for name in names], 64), []).append(folder)
-    started = {work.name: folder for folder in others for work in folder.glob("*/") if not (folder / RESULT).exists()}
+    for names in {tuple(sorted(job.parameters)) for job in jobs}:
+        for folder, result in stored.items():
+            settings = {**jobs[0].notebook.defaults, **effective_settings(result)}
+            finished.setdefault(digest([(name, settings.get(name)) for name in names], 64), []).append(folder)
+    started = {work.name: folder for folder in others for work in folder.glob("*/") if folder not in stored}
 
     def placed(job: Job) -> Job:
         if job.folder.exists():
             return job
-        for folder in finished.get(digest([job.parameters[name] for name in names], 64), []):
-            if not job.other_parameter(read_result(folder / RESULT)):
+        for folder in finished.get(digest(sorted(job.parameters.items()), 64), []):
+            if not job.other_parameter(stored[folder]):
                 return replace(job, folder=folder)
         return replace(job, folder=started.get(job.work.name, job.folder))
 
@@ -82,7 +93,25 @@ def _check_keys(sweep: dict[str, Any]) -> None:
         raise NrlibError('it names no notebook: add a first line such as notebook = "02"')
 
 
-def _cells(notebook: Notebook, grid: dict[str, Any], fixed: dict[str, Any]) -> list[dict[str, Any]]:
+def _joined(notebook: Notebook, grids: list[Any], fixed: dict[str, Any]) -> list[Cell]:
+    """The cells of several [[grid]] tables. In these, a single value is a parameter of that grid alone."""
+    if not grids or not all(isinstance(grid, dict) for grid in grids):
+        raise NrlibError("grid must be a table, [grid], or several, each headed [[grid]]")
+    cells: dict[str, Cell] = {}
+    for number, grid in enumerate(grids, 1):
+        axes = {name: values for name, values in grid.items() if isinstance(values, list)}
+        own = notebook.check({name: value for name, value in grid.items() if name not in axes})
+        shared = {name: value for name, value in fixed.items() if name not in grid}
+        for cell in _cells(notebook, axes, shared | own):
+            key = digest(sorted({**notebook.defaults, **cell.parameters}.items()), 64)
+            if key in cells:
+                raise NrlibError(f"[[grid]] number {number} repeats the cell {_folder_name(cell.point)}")
+            cells[key] = cell
+        _check_size(len(cells))
+    return list(cells.values())
+
+
+def _cells(notebook: Notebook, grid: dict[str, Any], fixed: dict[str, Any]) -> list[Cell]:
     axes = {}
     for name, values in grid.items():
         if not isinstance(values, list) or not values:
@@ -92,22 +121,29 @@ def _cells(notebook: Notebook, grid: dict[str, Any], fixed: dict[str, Any]) -> l
         axes[name] = [notebook.check({name: value})[name] for value in values]
         if len(set(map(repr, axes[name]))) < len(values):
             raise NrlibError(f"{name} in [grid] lists a value twice")
-    if (count := math.prod(map(len, axes.values()))) > MAX_CELLS:
-        raise NrlibError(f"the grid has {count:,} cells, over the limit of {MAX_CELLS:,}")
-    return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    _check_size(math.prod(map(len, axes.values())))
+    points = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    return [Cell(point, fixed | point) for point in points]
 
 
-def _folder_names(cells: list[dict[str, Any]]) -> list[str]:
-    """Some file systems ignore case, so names that differ only in that get a digest."""
-    names = [_folder_name(cell) for cell in cells]
+def _check_size(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise NrlibError(f"the grid has {cells:,} cells, over the limit of {MAX_CELLS:,}")
+
+
+def _folder_names(cells: list[Cell]) -> list[str]:
+    """Names that two grids share get a digest. So do those that differ only in case, which some file systems ignore."""
+    names = [_folder_name(cell.point) for cell in cells]
     alike = Counter(name.lower() for name in names)
+    equal = Counter(names)
     return [
-        f"{name}~{digest(cell)}" if alike[name.lower()] > 1 else name for name, cell in zip(names, cells, strict=True)
+        f"{name}~{digest(cell.parameters if equal[name] > 1 else cell.point)}" if alike[name.lower()] > 1 else name
+        for name, cell in zip(names, cells, strict=True)
     ]
 
 
-def _folder_name(cell: dict[str, Any]) -> str:
+def _folder_name(point: dict[str, Any]) -> str:
     """Readable where it can be. A name that had to be changed gets a digest, to keep it apart from others."""
-    name = ",".join(f"{key}={cell[key]}" for key in sorted(cell)) or "run"
+    name = ",".join(f"{key}={point[key]}" for key in sorted(point)) or "run"
     safe = re.sub(r"[^A-Za-z0-9_=,.+-]+", "_", name)[:120].rstrip(".")
-    return name if safe == name else f"{safe}~{digest(cell)}"
+    return name if safe == name else f"{safe}~{digest(point)}"

@@ -98,3 +98,25 @@ def test_a_sweep_leaves_out_the_cells_that_tabulate_it(nrlib, sweep):
     nbformat.write(notebook, "toy.ipynb")
     assert nrlib("sweep", "grid.toml")[0] == nrlib("sweep", "grid.toml", "--out", "again")[0] == 0
     assert "ZeroDivisionError" in nrlib("run", "toy.ipynb")[2]
+
+
+def test_several_grids_are_joined_and_each_may_have_values_of_its_own(nrlib, sweep):
+    first = HEAD + "[parameters]\nb = 10\n[[grid]]\na = [1, 2]\n"
+    assert nrlib("sweep", sweep(first))[0] == 0
+    assert nrlib("sweep", sweep(first + "[[grid]]\na = [1, 3]\nb = 20\n[[grid]]\na = 4\nb = [30]"))[0] == 0
+    assert sorted(load_results("runs/grid").total) == [11, 12, 21, 23, 34]
+    assert sweep.started() == [1, 1, 2, 3, 4]  # the first grid's a=1 kept its folder, though its name is now shared
+    assert Path("runs/grid/a=3").is_dir() and Path("runs/grid/b=30").is_dir()
+
+
+@pytest.mark.parametrize(
+    ("grids", "cause"),
+    [
+        ("[[grid]]\na = [1, 2]\n[[grid]]\na = [2]\nb = 0", "number 2 repeats the cell a=2"),
+        ("[[grid]]\nc = 1", "unknown parameter 'c'"),
+        ("grid = [1, 2]", "grid must be a table"),
+    ],
+)
+def test_a_mistake_in_several_grids_is_named(sweep, grids, cause):
+    with pytest.raises(NrlibError, match=cause):
+        read_sweep(sweep(HEAD + grids))
