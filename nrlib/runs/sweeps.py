@@ -66,16 +66,16 @@ def _in_earlier_folders(jobs: list[Job], root: Path) -> list[Job]:
         return jobs
     stored = {folder: read_result(folder / RESULT) for folder in others if (folder / RESULT).exists()}
     finished: dict[str, list[Path]] = {}
-    for names in {tuple(sorted(job.parameters)) for job in jobs}:
+    for names in {frozenset(job.parameters) for job in jobs}:
         for folder, result in stored.items():
             settings = {**jobs[0].notebook.defaults, **effective_settings(result)}
-            finished.setdefault(digest([(name, settings.get(name)) for name in names], 64), []).append(folder)
+            finished.setdefault(digest({name: settings.get(name) for name in names}, 64), []).append(folder)
     started = {work.name: folder for folder in others for work in folder.glob("*/") if folder not in stored}
 
     def placed(job: Job) -> Job:
         if job.folder.exists():
             return job
-        for folder in finished.get(digest(sorted(job.parameters.items()), 64), []):
+        for folder in finished.get(digest(job.parameters, 64), []):
             if not job.other_parameter(stored[folder]):
                 return replace(job, folder=folder)
         return replace(job, folder=started.get(job.work.name, job.folder))
@@ -103,7 +103,7 @@ def _joined(notebook: Notebook, grids: list[Any], fixed: dict[str, Any]) -> list
         own = notebook.check({name: value for name, value in grid.items() if name not in axes})
         shared = {name: value for name, value in fixed.items() if name not in grid}
         for cell in _cells(notebook, axes, shared | own):
-            key = digest(sorted({**notebook.defaults, **cell.parameters}.items()), 64)
+            key = digest(notebook.defaults | cell.parameters, 64)
             if key in cells:
                 raise NrlibError(f"[[grid]] number {number} repeats the cell {_folder_name(cell.point)}")
             cells[key] = cell
