@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim import AdamW, Optimizer
 
+from nrlib.training.devices import uses_bfloat16
 from nrlib.training.schedule import Schedule
 
 _MOMENTUM = 0.95
@@ -23,12 +24,18 @@ _ADAMW_SIZE = 0.2  # the usual root mean square of AdamW's update, so that one l
 class Muon(Optimizer):
     """W ← (1 - ηλ) W - 0.2 η √max(rows, columns) · orthogonalised(G + 0.95 M), with momentum M ← 0.95 M + G.
 
-    torch has a Muon too, but it takes one matrix at a time in bfloat16. For a small model that is slower than the
-    rest of the step, so this one stacks the matrices of one shape, in float32.
+    torch has a Muon too, but it takes one matrix at a time, and always in bfloat16. On a processor without bfloat16
+    that is slower than the rest of a small model's step. This one stacks the matrices of one shape.
+
+    Args:
+        groups: Of matrices, as for any torch optimiser.
+        weight_decay: λ.
+        dtype: In which to orthogonalise. The iteration is only approximate, so bfloat16 loses nothing.
     """
 
-    def __init__(self, groups: Iterable[dict[str, Any]], weight_decay: float) -> None:
+    def __init__(self, groups: Iterable[dict[str, Any]], weight_decay: float, dtype: torch.dtype) -> None:
         super().__init__(groups, {"lr": 0.0, "weight_decay": weight_decay})
+        self.dtype = dtype
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -49,9 +56,10 @@ class Muon(Optimizer):
         torch._foreach_mul_(momenta, _MOMENTUM)
         torch._foreach_add_(momenta, gradients)
         nesterov = torch.stack(gradients) + _MOMENTUM * torch.stack(momenta)
+        updates = orthogonalised(nesterov.to(self.dtype)).to(nesterov.dtype).contiguous()
         size = _ADAMW_SIZE * max(matrices[0].shape) ** 0.5
         torch._foreach_mul_(matrices, 1 - rate * weight_decay)
-        torch._foreach_add_(matrices, orthogonalised(nesterov).contiguous().unbind(), alpha=-rate * size)
+        torch._foreach_add_(matrices, updates.unbind(), alpha=-rate * size)
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
@@ -86,7 +94,9 @@ def optimizers_for(model: nn.Module, schedule: Schedule) -> dict[str, Optimizer]
         groups = _by_rate(for_adamw, schedule)
         optimizers["adamw"] = AdamW(groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
     if for_muon:
-        optimizers["muon"] = Muon(_by_rate(for_muon, schedule), schedule.weight_decay)
+        matrix = next(iter(for_muon.values()))
+        dtype = torch.bfloat16 if uses_bfloat16(schedule.precision, matrix.device, model) else matrix.dtype
+        optimizers["muon"] = Muon(_by_rate(for_muon, schedule), schedule.weight_decay, dtype)
     return optimizers
 
 

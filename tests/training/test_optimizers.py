@@ -18,12 +18,13 @@ def test_singular_values_end_near_one_and_the_directions_stay(shape):
     torch.testing.assert_close(inside, values.diag_embed(), atol=1e-4, rtol=0)
 
 
-def test_it_takes_the_steps_of_torchs_own_muon():
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_it_takes_the_steps_of_torchs_own_muon(dtype):
     torch.manual_seed(0)
     ours = [nn.Parameter(torch.randn(shape)) for shape in ((6, 12), (6, 12), (12, 6))]
     theirs = [nn.Parameter(matrix.detach().clone()) for matrix in ours]
     optimizers = [
-        Muon([{"params": ours, "lr": 0.1}], weight_decay=0.05),
+        Muon([{"params": ours, "lr": 0.1}], weight_decay=0.05, dtype=dtype),
         torch.optim.Muon(theirs, lr=0.1, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
     ]
     for _ in range(3):

@@ -10,8 +10,9 @@ from nrlib.arithmetic.seq2seq.tokens import MASK, TOKENS
 
 _SPACE = ","  # the vocabulary has no space
 _SYMBOLS = "".join(token for token in TOKENS if len(token) == 1 and token not in (MASK, _SPACE))
-_WORDS = 2, 5  # in a passage, which is then about as long as a problem
+_WORDS = 2, 7  # in a passage, which is then about as long as a problem
 _ENCIPHERED = 0.8  # of the lookup passages
+_CONTINUED = 0.5  # of the lookup passages end in the damaged word, with no mask
 _HIDDEN = 0.3  # of a passage's characters, as in BART's pretraining
 
 
@@ -28,8 +29,10 @@ def lookup(words: list[str], count: int, seed: int) -> list[tuple[str, str]]:
     """Pairs of a passage that hides the end of one word, and the hidden letters.
 
     The damaged word is a repeat of another in the passage. A real language model reads pages, where words recur
-    unaided; these passages are too short for that. Most also go through a random substitution cipher,
-    which trains the digits and operators, and stops the model from learning so short a text by heart.
+    unaided; these passages are too short for that. Half of them simply break off in that word, as a text does for a
+    model that predicts what comes next; without those, the model looks a word up only when it sees a mask.
+    Most also go through a random substitution cipher, which trains the digits and operators, and stops the model
+    from learning so short a text by heart.
     """
     rng = random.Random(f"lookup/{seed}")
     pairs = []
@@ -41,7 +44,10 @@ def lookup(words: list[str], count: int, seed: int) -> list[tuple[str, str]]:
             passage = [word.translate(cipher) for word in passage]
         word = rng.choice(passage)
         kept = rng.randint(1, min(3, len(word) - 1))
-        passage.insert(rng.randint(1, len(passage)), word[:kept] + MASK)
+        if rng.random() < _CONTINUED:
+            passage.append(word[:kept])
+        else:
+            passage.insert(rng.randint(1, len(passage)), word[:kept] + MASK)
         pairs.append((_SPACE.join(passage), word[kept:]))
     return pairs
 

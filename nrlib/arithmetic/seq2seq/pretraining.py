@@ -33,7 +33,7 @@ def starting_point(
         recipe: The model, and how its stages are trained.
         shift: K for the training to come; by default the stages' own.
         dropout: For the training to come.
-        seed: For Scratch's random weights. The stages are the same for every seed.
+        seed: For Scratch's random weights. The stages follow the recipe's own seed.
         device: Where a missing stage is trained.
 
     Returns:
@@ -48,7 +48,7 @@ def starting_point(
         return Reasoner.build(recipe.model, pretrained=pretrained, shift=shift, dropout=dropout, seed=seed, **size), {}
 
     def build(path: Path, checkpoints: Path) -> None:
-        model, report = starting_point(_before(setting), recipe, device=device)
+        model, report = starting_point(_before(setting), recipe, seed=recipe.seed, device=device)
         if setting == "LM":
             report = lm_stage(model, recipe, device, checkpoints)
         else:
@@ -73,7 +73,7 @@ def name_of(setting: str, recipe: Pretraining) -> str:
     elif recipe.model in SIZES:
         start = None  # `Reasoner.build` makes it, and that is among the code
     else:
-        model, _ = starting_point(before, recipe)
+        model, _ = starting_point(before, recipe, seed=recipe.seed)
         config = {key: value for key, value in model.bart.config.to_dict().items() if key not in _NO_ARCHITECTURE}
         start = (config, model.state_dict())
     label = setting.lower().replace("+", "-")

@@ -1,6 +1,6 @@
 """The settings that several notebooks share: how stages are trained, and the thesis's own sizes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 from nrlib.arithmetic.seq2seq.denoising import OBJECTIVES
@@ -12,19 +12,32 @@ _SHAPES: dict[str, dict[str, Any]] = {
     "adamw": {},
     "muon": {"warmup": 0.04, "cooldown": 0.3, "weight_decay": 0.05},
 }
+# At the full rate, noise soon drowns the waves in the small BART's table of positions, and chains take far longer.
+_POSITIONS, _POSITIONS_SHARE = "bart.model.encoder.embed_positions", 0.05
 _USUAL: dict[str, dict[str, Any]] = {
     "tiny": {"lm_steps": 2, "arith_steps": 2, "arith_limit": 20},
-    "small": {"lm_steps": 1500, "arith_steps": 6000, "arith_limit": 100, "batch_size": 64, "learning_rate": 2e-3},
+    "small": {
+        "lm_steps": 1500,
+        "arith_steps": 7000,  # enough to show every operation once
+        "arith_limit": 500,  # the last of five hops starts from 5 × 99 at most
+        "arith_literals": 100,
+        "batch_size": 128,
+        "learning_rate": 2e-3,
+        "optimizer": "muon",
+    },
 }
 
 
 def schedule_for(optimizer: Literal["adamw", "muon"], **settings: Any) -> Schedule:
     """A `Schedule` of these `settings`, with the warm-up, cool-down and weight decay that suit `optimizer`.
 
-    A setting that is None keeps its usual value.
+    A setting that is None keeps its usual value. With Muon, a BART's encoder positions get a twentieth of the rate.
     """
     given = {name: value for name, value in settings.items() if value is not None}
-    return Schedule(optimizer=optimizer, **{**_SHAPES.get(optimizer, {}), **given})
+    schedule = Schedule(optimizer=optimizer, **{**_SHAPES.get(optimizer, {}), **given})
+    if optimizer != "muon":
+        return schedule
+    return replace(schedule, rates={_POSITIONS: _POSITIONS_SHARE * schedule.learning_rate, **schedule.rates})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +53,7 @@ class Pretraining:
         arith_limit: Operands lie within ± this.
         arith_literals: Unless 0, only operations with an operand from 0 to below this, as in the three formats.
         batch_size, learning_rate, optimizer: Of both stages.
+        seed: Decides the first weights, the English passages, and the order of the examples.
     """
 
     model: str
@@ -54,6 +68,7 @@ class Pretraining:
     batch_size: int = 32
     learning_rate: float = 1e-4
     optimizer: Literal["adamw", "muon"] = "adamw"
+    seed: int = 0
 
     def __post_init__(self) -> None:
         if self.lm_objective not in OBJECTIVES:
@@ -68,5 +83,10 @@ class Pretraining:
     def schedule(self, steps: int, device: str) -> Schedule:
         """The schedule of a stage of that many steps."""
         return schedule_for(
-            self.optimizer, steps=steps, batch_size=self.batch_size, learning_rate=self.learning_rate, device=device
+            self.optimizer,
+            steps=steps,
+            batch_size=self.batch_size,
+            learning_rate=self.learning_rate,
+            seed=self.seed,
+            device=device,
         )

@@ -23,7 +23,7 @@ def lm_stage(model: Reasoner, recipe: Pretraining, device: str, folder: Path) ->
     """Train `model` on the recipe's denoising objective, with checkpoints in `folder`."""
     schedule = recipe.schedule(recipe.lm_steps, device)
     objective, words = OBJECTIVES[recipe.lm_objective], english()
-    passages = objective(words[_HELD_OUT:], schedule.steps * schedule.batch_size, seed=0)
+    passages = objective(words[_HELD_OUT:], schedule.steps * schedule.batch_size, recipe.seed)
     validation = objective(words[:_HELD_OUT], 256, seed=1)
     history = train(
         model,
@@ -46,13 +46,18 @@ def arith_stage(model: Reasoner, recipe: Pretraining, device: str, folder: Path,
     seen = schedule.steps * schedule.batch_size
     passages = []
     if rehearse:
-        passages = OBJECTIVES[recipe.lm_objective](english()[_HELD_OUT:], min(len(table), seen) // _REHEARSAL, seed=2)
+        count = min(len(table), seen) // _REHEARSAL
+        passages = OBJECTIVES[recipe.lm_objective](english()[_HELD_OUT:], count, seed=-1 - recipe.seed)
 
     def pair(number: int) -> tuple[object, object]:
         if number >= len(table):
             return passages[number - len(table)]
         problem = table.problem(number, "train", variant=number // 26)
         return problem, problem.answer
+
+    def size(number: int) -> int:
+        """Operations are all short. English gets batches of its own, which saves padding them to its length."""
+        return len(passages[number - len(table)][0]) if number >= len(table) else 0
 
     def loss(model: Reasoner, numbers: Sequence[int]) -> Tensor:
         return model.text_loss([pair(number) for number in numbers])
@@ -65,6 +70,7 @@ def arith_stage(model: Reasoner, recipe: Pretraining, device: str, folder: Path,
         schedule,
         loss=loss,
         validate=lambda model: model.accuracy(validation),
+        size=size,
         folder=folder,
         label="Arith stage",
     )

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from nrlib import NrlibError
-from nrlib.arithmetic import Pretraining, generate_arith, starting_point, thesis
+from nrlib.arithmetic import Language, Pretraining, schedule_for, starting_point, thesis
 from nrlib.arithmetic.language import OPERATORS
 from nrlib.arithmetic.operations import OperationTable
 from nrlib.arithmetic.seq2seq import pretraining
@@ -17,6 +17,7 @@ from nrlib.arithmetic.seq2seq.denoising import english, infilling, lookup, shuff
 from nrlib.arithmetic.seq2seq.small import small_config
 from nrlib.arithmetic.seq2seq.tokens import MASK, Vocabulary
 from nrlib.storage.stages import BUNDLED
+from nrlib.training.optimizers import optimizers_for
 
 RECIPE = Pretraining(model="tiny", lm_steps=2, arith_steps=2, arith_limit=20, batch_size=4, learning_rate=1e-3)
 
@@ -68,7 +69,28 @@ def test_the_small_models_stages_can_calculate(setting):
     recipe = Pretraining.of("small", arith_steps=None)
     assert (BUNDLED / f"{pretraining.name_of(setting, recipe)}.safetensors").exists()
     model, report = starting_point(setting, recipe)
-    assert not report["under_trained"] and model.accuracy(generate_arith("test", 200, seed=1, limit=100)) >= 99
+    operations = OperationTable(recipe.arith_limit, recipe.arith_literals).sample("test", 200, seed=1)
+    assert not report["under_trained"] and report["arith_coverage"] == 100 and model.accuracy(operations) >= 99
+
+
+def test_the_small_models_arith_stage_has_every_operation_of_the_three_formats():
+    recipe, literals = Pretraining.of("small"), Language().numbers
+    assert recipe.arith_literals >= literals and recipe.arith_limit >= 5 * (literals - 1)  # before the fifth hop
+
+
+def test_a_recipes_seed_gives_other_stages_that_start_from_its_own_weights():
+    (first, _), (second, _) = (starting_point("LM", replace(RECIPE, seed=seed)) for seed in (0, 1))
+    own_start, _ = starting_point("Scratch", RECIPE, seed=1)
+    to_first, to_second = (torch.dist(m.bart.lm_head.weight, own_start.bart.lm_head.weight) for m in (first, second))
+    assert to_second < to_first / 10
+
+
+def test_with_muon_the_table_of_positions_learns_slowly():
+    model, _ = starting_point("Scratch", RECIPE)
+    groups = optimizers_for(model, schedule_for("muon", steps=1, learning_rate=1.0))["adamw"].param_groups
+    (slow,) = (group["params"] for group in groups if group["peak"] < 1)
+    assert [id(table) for table in slow] == [id(model.bart.model.encoder.embed_positions.weight)]
+    assert not schedule_for("adamw", steps=1).rates
 
 
 @pytest.mark.parametrize(("limit", "literals"), [(4, 0), (4, 2), (4, 9)])
@@ -93,10 +115,13 @@ def test_a_misspelt_setting():
 def test_the_lookup_stage_hides_the_end_of_a_word_that_occurs_again():
     words = english()
     assert len(words) > 10_000 and "".join(words).isalpha()
-    for passage, hidden in lookup(words, 100, seed=0):
-        (damaged,) = (word for word in passage.split(",") if MASK in word)
-        assert hidden and damaged.replace(MASK, hidden) in passage.split(",")
+    pairs = lookup(words, 100, seed=0)
+    for passage, hidden in pairs:
+        restored = passage.replace(MASK, hidden) if MASK in passage else passage + hidden
+        (place,) = (i for i, (a, b) in enumerate(zip(passage.split(","), restored.split(","), strict=True)) if a != b)
+        assert restored.split(",").count(restored.split(",")[place]) >= 2
         assert len(Vocabulary().encode(passage)) == len(passage) + 2
+    assert 30 < sum(MASK in passage for passage, _ in pairs) < 70
 
 
 def test_plain_denoising_restores_the_texts_own_passages_unless_the_words_are_shuffled():
