@@ -16,10 +16,11 @@ _NEIGHBOURS = (-1, -2, -3, 1, -4, 2)  # where the first heads start by looking
 @dataclass(frozen=True)
 class Size:
     width: int  # of every token's vector
-    depth: int  # encoder layers; the decoder has one fewer, and at least one
+    depth: int  # encoder layers; the decoder has half as many, rounded down, and at least one
 
 
-SIZES = {"tiny": Size(width=32, depth=1), "small": Size(width=96, depth=3)}
+# With fewer than five encoder layers, the small model never learned to read the names in a chain.
+SIZES = {"tiny": Size(width=32, depth=1), "small": Size(width=96, depth=5)}
 
 
 def small_config(name: str, width: int | None = None, depth: int | None = None) -> BartConfig:
@@ -31,7 +32,7 @@ def small_config(name: str, width: int | None = None, depth: int | None = None) 
     return BartConfig(
         d_model=width,
         encoder_layers=depth,
-        decoder_layers=max(1, depth - 1),
+        decoder_layers=max(1, depth // 2),
         encoder_attention_heads=width // _HEAD,
         decoder_attention_heads=width // _HEAD,
         encoder_ffn_dim=2 * width,
