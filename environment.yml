@@ -14,7 +14,6 @@ dependencies:
   - lazy-loader>=0.4,<1
   - markdown-it-py>=3,<5
   - matplotlib-base>=3.9
-  - nbconvert>=7.16,<8
   - numpy>=1.26
   - onnx>=1.17,<2
   - onnxruntime>=1.22,<2

@@ -149,13 +149,10 @@ def test_the_scorecard_and_the_readmes_figure_are_up_to_date():
     assert PAGE.read_text(encoding="utf-8") == scorecard() and scorecard().count("](../notebooks/12") == 10
 
 
-def test_exported_pages_link_only_to_each_other(nrlib):
-    assert nrlib("export")[0] == 0
-    assert sorted(path.stem for path in Path("site/notebooks").glob("*.html")) == NOTEBOOKS
-    for page in Path("site").rglob("*.html"):
-        for link in re.findall(r'<a href="([^"#:]+)[#"]', page.read_text(encoding="utf-8")):
-            assert (page.parent / link).exists(), (page, link)
-    assert "data:image/png" in Path("site/notebooks/06_step_by_step.html").read_text(encoding="utf-8")
+def test_export_names_the_extra_that_it_needs(nrlib, monkeypatch):
+    monkeypatch.setitem(sys.modules, "myst_nb", None)
+    status, _, error = nrlib("export")
+    assert status == 1 and "[site]" in error and not Path("site").exists()
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

@@ -41,7 +41,7 @@ def add_commands(commands: Commands) -> None:
             stale.add_argument(f"--{choice}-stale", dest="if_stale", action="store_const", const=choice, help=effect)
         command.set_defaults(if_stale="refuse", resumes=True)
 
-    export = commands.add_parser("export", help="write the notebooks as static HTML", allow_abbrev=False)
+    export = commands.add_parser("export", help="write the notebooks and the manual as a site", allow_abbrev=False)
     export.add_argument("--out", type=Path, default=Path("site"), metavar="DIR", help="(default: site)")
     export.set_defaults(command=_export)
 
@@ -110,7 +110,7 @@ def _name_changes(jobs: list[Job]) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    from nrlib.runs.pages import export
+    from nrlib.site import export
 
     print(f"Pages: {export(args.out)}")
 
