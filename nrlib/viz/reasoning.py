@@ -16,20 +16,31 @@ from nrlib.viz.theme import new_figure, png
 if TYPE_CHECKING:
     from nrlib.arithmetic import Reasoner
 
+_TOKENS_A_LINE = 40
+_MARKS = {"<s>": "start", "</s>": "end"}
+
 
 def draw_attention(weights: pd.DataFrame, title: str = "") -> Figure:
-    """A heat map of the `weights` that `attention` returned, of shape (written tokens, input tokens)."""
+    """A heat map of the `weights` that `attention` returned, of shape (written tokens, input tokens).
+
+    A long input wraps, as a text does, so the figure is never wider than a page.
+    """
     rows, columns = weights.shape
-    figure, axes = new_figure(max(6, 2 + 0.26 * columns), 1.4 + 0.26 * rows)
-    image = axes.imshow(weights, cmap="Blues", vmin=0, aspect="auto")
-    marks = {"<s>": "start", "</s>": "end"}
-    axes.set_xticks(range(columns), [marks.get(token, token) for token in weights.columns], parse_math=False)
-    axes.set_yticks(range(rows), [marks.get(token, token) for token in weights.index], parse_math=False)
-    for label in (axes.get_xticklabels()[0], axes.get_xticklabels()[-1]):
-        label.set(rotation=90, size=8)
-    axes.set(xlabel="input", ylabel="written")
-    axes.grid(visible=False)
-    figure.colorbar(image, label="attention", aspect=8)
+    line_length = min(columns, _TOKENS_A_LINE)
+    lines = [weights.iloc[:, start : start + line_length] for start in range(0, columns, line_length)]
+    width, height = max(6, 2 + 0.22 * line_length), 0.9 + len(lines) * (0.5 + 0.22 * rows)
+    figure, panels = new_figure(width, height, nrows=len(lines), squeeze=False)
+    for axes, line in zip(panels.flat, lines, strict=True):
+        image = axes.imshow(line, cmap="Blues", vmin=0, vmax=weights.to_numpy().max(), aspect="auto")
+        axes.set_xticks(range(line.shape[1]), [_MARKS.get(token, token) for token in line.columns], parse_math=False)
+        axes.set_yticks(range(rows), [_MARKS.get(token, token) for token in line.index], parse_math=False)
+        for label in axes.get_xticklabels():
+            if label.get_text() in _MARKS.values():
+                label.set(rotation=90, size=8)
+        axes.set(ylabel="written", xlim=(-0.5, line_length - 0.5))
+        axes.grid(visible=False)
+    axes.set(xlabel="input")
+    figure.colorbar(image, ax=panels, label="attention", aspect=8 * len(lines))
     figure.suptitle(title, size=12, parse_math=False)
     return figure
 

@@ -1,9 +1,10 @@
+import pandas as pd
 import pytest
 
-from nrlib.arithmetic import Pretraining, starting_point
+from nrlib.arithmetic import Pretraining, generate, starting_point, tokenize
 from nrlib.arithmetic.seq2seq.pretraining import name_of
 from nrlib.storage.stages import BUNDLED
-from nrlib.viz import claims_table, explore_problems
+from nrlib.viz import claims_table, draw_attention, explore_problems
 
 
 @pytest.fixture
@@ -44,6 +45,16 @@ def test_a_bad_problem_is_named_and_the_explorer_goes_on(explorer, text, cause):
     assert cause in message.value and picture.layout.display == "none"
     typed.value = "a = 1 + 2, a ="
     assert "correct" in message.value and picture.layout.display is None
+
+
+def test_the_attention_map_of_16_equations_wraps_and_keeps_every_token():
+    tokens = tokenize(generate(2, 15, "test", 1)[0])
+    weights = pd.DataFrame([range(len(tokens))] * 2, index=["7", "</s>"], columns=tokens)
+    figure = draw_attention(weights)
+    lines = [axes for axes in figure.axes if axes.images]
+    assert [label.get_text() for axes in lines for label in axes.get_xticklabels()] == ["start", *tokens[1:-1], "end"]
+    assert {axes.images[0].get_clim() for axes in lines} == {(0, len(tokens) - 1)}  # one scale of colours
+    assert figure.get_figwidth() < 11
 
 
 def test_claims_are_shown_whole_and_as_text():
