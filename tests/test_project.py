@@ -178,3 +178,9 @@ def test_committed_results_are_cells_of_their_sweep(path):
     jobs = read_sweep(path, results).jobs
     finished = {job.folder for job, status in zip(jobs, statuses(jobs), strict=True) if status.progress == "done"}
     assert finished == {result.parent for result in results.rglob("result.json")}
+
+
+def test_the_speed_benchmark_runs():
+    command = [sys.executable, ROOT / "tests/benchmarks/speed.py", "throughput", "tiny"]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "| float32 | transformers |" in printed and "| float32 | nrlib |" in printed

@@ -1,31 +1,36 @@
-"""nrlib against plain transformers, and DG-MAML against a plain step.
+"""nrlib's BART against plain transformers, and DG-MAML against a plain step. Set OMP_NUM_THREADS=1 for one core.
 
-python tests/benchmarks/speed.py small                a few minutes, no download
-python tests/benchmarks/speed.py facebook/bart-base   about 15 minutes on one core
+python tests/benchmarks/speed.py MEASURE MODEL
+
+| MEASURE | What it prints |
+| throughput | Examples a second, in training and in evaluation |
+| race | The time to 90% on format 2, with Muon and with transformers' AdamW at its best rate |
+| peak | Training's matrix products a second, as a share of the most that the processor can do |
+| meta | The time and memory of DG-MAML's steps |
 """
 
-import copy
 import sys
-import tempfile
 import time
-from functools import partial
+import timeit
+from contextlib import suppress
+from dataclasses import replace
 
 import psutil
 import torch
-from torch.nn.utils.rnn import pad_sequence
-from transformers import BartForConditionalGeneration, Seq2SeqTrainer, Seq2SeqTrainingArguments
-from transformers.trainer_callback import PrinterCallback
+from plain_bart import PlainBart
+from torch.utils.flop_counter import FlopCounterMode
+from transformers import TrainerCallback
 
-from nrlib.arithmetic import Pretraining, Reasoner, generate, meta_pairs, starting_point
-from nrlib.arithmetic.seq2seq.tokens import PAD, TOKENS, decode, encode
-from nrlib.runs.results import hardware
+from nrlib.arithmetic import Pretraining, Reasoner, generate, meta_pairs, schedule_for, starting_point
+from nrlib.runs.machine import hardware
 from nrlib.storage.hub import quiet_transformers
 from nrlib.training import Schedule, dg_maml, train
-from nrlib.training.batches import chunks
 from nrlib.training.devices import uses_bfloat16
 
-FULL_VOCABULARY = 50_265
-TEST = generate(1, 2, "test", 1024)
+GOAL = 90  # percent of the validation problems
+CHECK_EVERY = 50  # steps
+LONGEST_RACE = 4000  # steps
+ADAMW_RATES = 1e-3, 5e-4, 2e-3, 2.5e-4
 
 
 def timed(work):
@@ -33,84 +38,125 @@ def timed(work):
     return work(), time.perf_counter() - started
 
 
-def start(name):
-    return starting_point("LM", Pretraining.of(name), shift=0)[0]  # stock BART has no shift
+def start(name, setting="LM"):
+    return starting_point(setting, Pretraining.of(name), shift=0)[0]  # stock BART has no shift
 
 
-def score(written):
-    return 100 * sum(text == str(problem.answer) for text, problem in zip(written, TEST, strict=True)) / len(TEST)
+def score(written, problems):
+    answers = [str(problem.answer) for problem in problems]
+    return 100 * sum(a == b for a, b in zip(written, answers, strict=True)) / len(problems)
 
 
-def ours(name, problems, schedule):
-    model = start(name)
-    fit = partial(train, model, problems, schedule, loss=Reasoner.loss, validate=lambda _: 0)
-    _, training = timed(lambda: fit(size=lambda problem: len(str(problem))))
-    written, testing = timed(lambda: model.answer(TEST, precision=schedule.precision))
-    return len(problems) / training, len(TEST) / testing, score(written)
+def fit(reasoner, problems, schedule, validate=lambda _: 0):
+    train(reasoner, problems, schedule, loss=Reasoner.loss, validate=validate, size=lambda problem: len(str(problem)))
 
 
-def stock(reasoner):
-    """The same weights and digit tokens, in transformers' own BART with a vocabulary of the full size."""
-    config = copy.deepcopy(reasoner.bart.config)
-    config._attn_implementation = "sdpa"
-    model = BartForConditionalGeneration(config)
-    model.load_state_dict(reasoner.bart.state_dict())
-    model.resize_token_embeddings(FULL_VOCABULARY, mean_resizing=False)
-    model.generation_config = reasoner.bart.generation_config  # greedy, as ours; bart-base's own has 4 beams
-    return model
+def precisions(reasoner):
+    return ["float32", "bfloat16"] if uses_bfloat16("auto", torch.device("cpu"), reasoner) else ["float32"]
 
 
-def padded(rows, value=PAD):
-    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=value)
-
-
-def collate(problems):
-    inputs, labels = padded(map(encode, problems)), padded([encode(p.answer)[1:] for p in problems], -100)
-    return {"input_ids": inputs, "attention_mask": inputs != PAD, "labels": labels}
-
-
-def plain(name, problems, schedule):
-    model, bfloat16 = stock(start(name)), schedule.precision == "bfloat16"
-    with tempfile.TemporaryDirectory() as folder:
-        arguments = Seq2SeqTrainingArguments(
-            folder,
-            max_steps=schedule.steps,
-            per_device_train_batch_size=schedule.batch_size,
-            learning_rate=schedule.learning_rate,
-            warmup_steps=schedule.steps // 10,
-            bf16=bfloat16,
-            use_cpu=True,
-            save_strategy="no",
-            disable_tqdm=True,
-            remove_unused_columns=False,
-        )
-        trainer = Seq2SeqTrainer(model, arguments, data_collator=collate, train_dataset=problems)
-        trainer.remove_callback(PrinterCallback)
-        _, training = timed(trainer.train)
-
-    def write(batch):
-        inputs = padded(map(encode, batch))
-        rows = model.eval().generate(inputs, attention_mask=inputs != PAD, max_new_tokens=8)
-        return [decode(row[1:]) for row in rows.where(rows < len(TOKENS), TOKENS.index("<unk>")).tolist()]
-
-    with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
-        written, testing = timed(lambda: [text for batch in chunks(TEST, 128) for text in write(batch)])
-    return len(problems) / training, len(TEST) / testing, score(written)
-
-
-def compare(name):
+def throughput(name):
     steps, batch_size, rate = (300, 64, 2e-3) if name == "small" else (60, 16, 1e-4)
-    problems = generate(1, 2, "train", steps * batch_size)
-    print("| Precision | Code | Training, examples/s | Evaluation, examples/s | Accuracy |\n|---|---|--:|--:|--:|")
-    for precision in ["float32"] + ["bfloat16"] * uses_bfloat16("auto", torch.device("cpu"), start(name)):
+    problems, test = generate(1, 2, "train", steps * batch_size), generate(1, 2, "test", 1024)
+
+    def row(label, model, fit, precision):
         budget = {"steps": steps, "batch_size": batch_size, "learning_rate": rate, "validations": 1}
-        schedule = Schedule(**budget, precision=precision, device="cpu")
-        for label, measure in (("transformers", plain), ("nrlib", ours)):
-            print(f"| {precision} | {label} |", *(f"{x:.1f} |" for x in measure(name, problems, schedule)), flush=True)
+        _, training = timed(lambda: fit(model, problems, Schedule(**budget, precision=precision, device="cpu")))
+        written, testing = timed(lambda: model.answer(test, precision=precision))
+        figures = len(problems) / training, len(test) / testing, score(written, test)
+        print(f"| {precision} | {label} |", *(f"{figure:.1f} |" for figure in figures), flush=True)
+
+    print("| Precision | Code | Training, examples/s | Evaluation, examples/s | Accuracy |\n|---|---|--:|--:|--:|")
+    for precision in precisions(start(name)):
+        row("transformers", PlainBart(start(name)), PlainBart.train, precision)
+        row("nrlib", start(name), fit, precision)
 
 
-def meta_step(name):
-    steps, batch_size = (200, 32) if name == "small" else (8, 16)
+class Arrived(Exception):
+    """Ends a race."""
+
+
+class Finish(TrainerCallback):
+    """Checks a model in a race, and ends the race at the goal. Its clock stands still during a check."""
+
+    def __init__(self, model):
+        self.model, self.validation = model, generate(2, 2, "validation", 500)
+        self.steps, self.seconds, self.accuracy = 0, 0.0, 0.0
+        self.since = time.perf_counter()
+
+    def check(self, _=None):
+        self.steps += CHECK_EVERY
+        self.seconds += time.perf_counter() - self.since
+        self.accuracy = score(self.model.answer(self.validation), self.validation)
+        if self.accuracy >= GOAL:
+            raise Arrived
+        self.since = time.perf_counter()
+        return self.accuracy
+
+    def on_step_end(self, args, state, control, **_):
+        if state.global_step % CHECK_EVERY == 0:
+            self.check()
+
+
+def race(name):
+    """All start from LM+Arith, warm up for 100 steps, and then hold their rate."""
+    problems = generate(2, 2, "train", 100_000)
+    muon = schedule_for(
+        "muon",
+        steps=LONGEST_RACE,
+        batch_size=64,
+        learning_rate=2e-3,
+        warmup=100 / LONGEST_RACE,
+        decay=False,
+        validations=LONGEST_RACE // CHECK_EVERY,
+        precision="float32",
+        device="cpu",
+    )
+
+    def run(label, model, rate, steps=LONGEST_RACE):
+        finish = Finish(model)
+        with suppress(Arrived):
+            if isinstance(model, PlainBart):
+                model.train(problems, replace(muon, learning_rate=rate, steps=steps, warmup=100 / steps), [finish])
+            else:
+                fit(model, problems, muon, finish.check)
+        print(f"| {label} | {rate:g} | {finish.steps} | {finish.seconds:.0f} | {finish.accuracy:.1f} |", flush=True)
+        return finish
+
+    print("| Code | Rate | Steps | Seconds | Accuracy |\n|---|--:|--:|--:|--:|")
+    reasoner = start(name, "LM+Arith")
+    run("nrlib, Muon", start(name, "LM+Arith"), muon.learning_rate)
+    # The rate is chosen with only our tokens, which is faster. No rate runs for longer than the best so far.
+    finishes = {}
+    for rate in ADAMW_RATES:
+        steps = min((finish.steps for finish in finishes.values()), default=LONGEST_RACE)
+        finishes[rate] = run("transformers, our tokens", PlainBart(reasoner, len(reasoner.vocabulary)), rate, steps)
+    best = min(finishes, key=lambda rate: (finishes[rate].steps, -finishes[rate].accuracy))
+    run("transformers", PlainBart(reasoner), best)
+
+
+def peak(name):
+    """The peak is the best of ten products of two large square matrices."""
+    steps, batch_size, side = 10, 32, 2048
+    problems = generate(2, 2, "train", steps * batch_size)
+
+    def row(precision):
+        schedule = Schedule(steps=steps, batch_size=batch_size, validations=1, precision=precision, device="cpu")
+        matrix = torch.randn(side, side, dtype=getattr(torch, precision))
+        most = 2 * side**3 / min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=10))
+        reasoner = start(name)
+        with FlopCounterMode(display=False) as counter:
+            fit(reasoner, problems, schedule)
+        _, seconds = timed(lambda: fit(reasoner, problems, schedule))
+        ours = counter.get_total_flops() / seconds
+        print(f"{precision}: {ours / 1e9:.0f} of {most / 1e9:.0f} GFLOP/s, or {ours / most:.0%}", flush=True)
+
+    for precision in precisions(start(name)):
+        row(precision)
+
+
+def meta(name):
+    steps, batch_size = (100, 32) if name == "small" else (8, 16)
     pairs, memory = meta_pairs(generate(3, 2, "train", steps * batch_size)), []
 
     def both(model, batch):
@@ -134,7 +180,9 @@ def meta_step(name):
 
 
 if __name__ == "__main__":
+    measures = {measure.__name__: measure for measure in (throughput, race, peak, meta)}
+    if len(sys.argv) != 3 or sys.argv[1] not in measures:
+        sys.exit(__doc__)
     print(hardware())
     with quiet_transformers():
-        meta_step(sys.argv[1])
-        compare(sys.argv[1])
+        measures[sys.argv[1]](sys.argv[2])
