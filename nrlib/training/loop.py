@@ -35,6 +35,7 @@ def train(
     *,
     loss: Callable[[M, Sequence[E]], Tensor],
     validate: Callable[[M], float],
+    goal: float | None = None,
     size: Callable[[E], int] | None = None,
     folder: Path | str | None = None,
     save_seconds: float | None = None,
@@ -48,6 +49,7 @@ def train(
         schedule: The steps, the optimiser and its rates.
         loss: (model, batch of examples) → their mean loss, a tensor of shape ().
         validate: model → a score, where higher is better.
+        goal: Stop once the score reaches this, such as an accuracy of 100 that cannot be bettered.
         size: example → its length. Examples of like length then share a batch, which saves padding.
         folder: Where checkpoints go. The same call then resumes after a kill, and ends as an unbroken one would.
             A checkpoint of other examples, another schedule or another loss is refused.
@@ -78,7 +80,9 @@ def train(
                 bar.set_postfix({name: progress.history[-1][name] for name in ("loss", "score")}, refresh=False)
             progress.seconds += time.monotonic() - started
             bar.update()
-            if _out_of_patience(progress.history, schedule.patience):
+            scores = [row["score"] for row in progress.history]
+            has_arrived = goal is not None and any(score >= goal for score in scores)
+            if has_arrived or _out_of_patience(scores, schedule.patience):
                 break
             if checkpoint and time.monotonic() - last_saved >= interval:
                 checkpoint.save(state)
@@ -136,8 +140,7 @@ def _record(state: State, score: float, step_seconds: float) -> None:
     progress.losses.clear()
 
 
-def _out_of_patience(history: list[dict[str, float]], patience: int) -> bool:
-    scores = [row["score"] for row in history]
+def _out_of_patience(scores: list[float], patience: int) -> bool:
     if not patience or len(scores) <= patience:
         return False
     return max(scores[-patience:]) <= max(scores[:-patience])

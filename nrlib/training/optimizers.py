@@ -92,7 +92,9 @@ def optimizers_for(model: nn.Module, schedule: Schedule) -> dict[str, Optimizer]
     if for_adamw:
         # The second moment forgets quickly (0.98), which keeps short runs stable at high rates.
         groups = _by_rate(for_adamw, schedule)
-        optimizers["adamw"] = AdamW(groups, betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
+        # At Muon's rates, decay would halve the layer norms' gains in a few thousand steps, and so blur attention.
+        weight_decay = 0.0 if schedule.optimizer == "muon" else schedule.weight_decay
+        optimizers["adamw"] = AdamW(groups, betas=(0.9, 0.98), weight_decay=weight_decay, fused=True)
     if for_muon:
         matrix = next(iter(for_muon.values()))
         dtype = torch.bfloat16 if uses_bfloat16(schedule.precision, matrix.device, model) else matrix.dtype

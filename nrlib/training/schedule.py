@@ -22,7 +22,7 @@ class Schedule:
         warmup: The share of the steps over which the rate rises from zero.
         decay: Whether the rate falls linearly to zero at the end.
         cooldown: The share of the steps over which it falls. 1 begins straight after the warm-up.
-        weight_decay: Decoupled from the gradient, as in AdamW.
+        weight_decay: Decoupled from the gradient, as in AdamW. With `muon`, only its matrices decay.
         clip: The bound on the gradient's norm.
         validations: How many, evenly spread; the last step has one.
         patience: Stop after this many validations with no gain; 0 never stops.

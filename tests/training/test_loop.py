@@ -158,6 +158,13 @@ def test_the_best_checkpoint_is_kept_and_patience_ends_the_training():
     assert torch.equal(weights(model), seen[1])
 
 
+def test_reaching_the_goal_ends_the_training_for_good():
+    scores = iter([1, 7, 9])
+    for _ in range(2):  # the second call finds the first finished
+        history = fit(network(), validate=lambda _: next(scores), goal=7, folder="run")
+        assert history.score.tolist() == [1, 7]
+
+
 def test_accumulation_equals_one_large_batch():
     whole, parts = network(0), network(0)
     fit(whole)

@@ -46,6 +46,15 @@ def test_embeddings_tied_heads_and_vectors_stay_with_adamw():
         Schedule(steps=1, optimizer="Muon")
 
 
+@pytest.mark.parametrize(("optimizer", "gains_decay"), [("adamw", True), ("muon", False)])
+def test_beside_muon_the_layer_norms_gains_do_not_decay(optimizer, gains_decay):
+    model = nn.Sequential(nn.Linear(2, 2), nn.LayerNorm(2))
+    before = model[0].weight.detach().clone()
+    schedule = Schedule(steps=3, learning_rate=0.1, weight_decay=0.5, optimizer=optimizer, device="cpu")
+    train(model, [0], schedule, loss=lambda model, _: 0 * model(torch.ones(2)).sum(), validate=lambda _: 0)
+    assert model[0].weight.norm() < before.norm() and bool((model[1].weight < 1).all()) == gains_decay
+
+
 def test_dg_maml_learns_under_muon():
     def loss(model, batch):
         x = torch.tensor(batch, device=model[0].weight.device)[:, None]

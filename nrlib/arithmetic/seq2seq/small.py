@@ -63,7 +63,12 @@ def look_at_neighbours(bart: Any) -> None:
                 projection.weight[rows] *= 0.3
                 projection.weight[rows, :_HEAD] = 0.9 * _rotation(distance)
         attention.v_proj.weight *= 1.5
-        attention.out_proj.weight *= 1.5
+        # What the first layer reads must reach the top, so it writes loudly and the others start near the identity.
+        # Otherwise a model from scratch takes several times as long to find that names matter, if it ever does.
+        attention.out_proj.weight *= 0.3 if depth else 3.75
+        layer.fc2.weight *= 0.2 if depth else 1
+        for projection in (attention.out_proj, layer.fc2):
+            projection.weight[:_HEAD] = 0  # nothing is written over the positions
 
 
 def _rotation(distance: int) -> torch.Tensor:
