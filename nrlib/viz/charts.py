@@ -18,7 +18,7 @@ def learning_curves(
         right.plot(history.examples, history.score, marker="o", markersize=4, clip_on=False)
     for name, level in (baselines or {}).items():
         right.axhline(level, color=INK, linestyle="--", linewidth=1)
-        right.annotate(name, (0.99, level - 2), xycoords=right.get_yaxis_transform(), ha="right", va="top", size=9)
+        right.annotate(name, (0.01, level + 1), xycoords=right.get_yaxis_transform(), va="bottom", size=9)
     left.set(xlabel="training examples seen", ylabel="training loss", ylim=(0, None))
     right.set(xlabel="training examples seen", ylabel="validation accuracy (%)", ylim=(0, 100))
     left.legend()

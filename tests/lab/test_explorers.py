@@ -16,7 +16,7 @@ def enter(box, text):
 def test_03_answers_a_typed_problem(lab):
     explorer = lab.open_course("03")
     box = explorer.get_by_label("Problem")
-    lab.changes_picture(lambda: enter(box, "a = max(71, 2), b = min(5, 6), c = max(1, 1), a ="))
+    lab.changes_picture(lambda: enter(box, "a = 69 + 2, b = 5 - 6, c = 1 + 1, a ="))
     expect(explorer).to_contain_text("The answer is 71")
     lab.changes_picture(lambda: explorer.get_by_label("Model").select_option("LM"))
     enter(box, MARKUP)

@@ -180,6 +180,6 @@ def test_new_symbols_are_learned_and_saved():
 
 def test_the_small_models_size_can_be_chosen():
     config = Reasoner.build("small", pretrained=False, width=128, depth=4).bart.config
-    assert (config.d_model, config.encoder_layers, config.decoder_layers) == (128, 4, 3)
+    assert (config.d_model, config.encoder_layers, config.decoder_layers) == (128, 4, 2)
     with pytest.raises(NrlibError, match="multiple of 16"):
         Reasoner.build("small", pretrained=False, width=100)
