@@ -118,8 +118,9 @@ def test_notebook_02_takes_your_own_problems_and_tabulates_your_own_sweep(nrlib)
     own = ("-p", "problems", "own", "-p", "results", "runs/mine")
     status, _, error = nrlib("run", "02", "-p", "profile", "smoke", *own, "--out", "out")
     assert status == 0, error
-    (claim,) = json.loads(Path("out/result.json").read_text(encoding="utf-8"))["claims"]
-    assert (claim["conditions"], claim["verdict"]) == ("tiny, operators +-", "undecided")
+    claims = json.loads(Path("out/result.json").read_text(encoding="utf-8"))["claims"]
+    assert [claim["verdict"] for claim in claims] == ["fails", "undecided"]  # LM solves nothing, and beats nothing
+    assert {claim["conditions"] for claim in claims} == {"tiny, operators +-"}
     assert load_table("out", "predictions").input.tolist() == ["2 × 3"]
 
 
@@ -178,6 +179,14 @@ def test_committed_results_are_cells_of_their_sweep(path):
     jobs = read_sweep(path, results).jobs
     finished = {job.folder for job, status in zip(jobs, statuses(jobs), strict=True) if status.progress == "done"}
     assert finished == {result.parent for result in results.rglob("result.json")}
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_notebook_links_the_terms_that_it_uses_to_the_glossary(name):
+    cells = nbformat.read(Notebook.find(name).path, 4).cells
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    for term in ("hop", "arm", "bunsetsu", "unforced"):
+        assert not re.search(rf" {term}s?[ .,]", prose) or f"glossary.md#{term})" in prose
 
 
 def test_the_speed_benchmark_runs():
