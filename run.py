@@ -53,7 +53,7 @@ def setup() -> None:
         cpu_build = [*install, "--no-deps", f"{TORCH}+cpu"]
         if subprocess.run(cpu_build, capture_output=True, check=False).returncode:
             call(*cpu_build, "--index-url", TORCH_CPU_INDEX)
-    call(*install, TORCH, "--editable", ".[dev]", cwd=ROOT)
+    call(*install, TORCH, "--editable", ".[dev,site]", cwd=ROOT)
     stamp.write_text(wanted)
 
 

@@ -19,7 +19,7 @@ class Size:
     depth: int  # encoder layers; the decoder has half as many, rounded down, and at least one
 
 
-# With fewer than five encoder layers, the small model never learned to read the names in a chain.
+# Five encoder layers is the fewest with which any of our trials learned to read the names in a chain of + and -.
 SIZES = {"tiny": Size(width=32, depth=1), "small": Size(width=96, depth=5)}
 
 
