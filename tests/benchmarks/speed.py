@@ -12,7 +12,6 @@ python tests/benchmarks/speed.py MEASURE MODEL
 import sys
 import time
 import timeit
-from contextlib import suppress
 from dataclasses import replace
 
 import psutil
@@ -47,8 +46,11 @@ def score(written, problems):
     return 100 * sum(a == b for a, b in zip(written, answers, strict=True)) / len(problems)
 
 
-def fit(reasoner, problems, schedule, validate=lambda _: 0):
-    train(reasoner, problems, schedule, loss=Reasoner.loss, validate=validate, size=lambda problem: len(str(problem)))
+def fit(reasoner, problems, schedule, validate=lambda _: 0, goal=None):
+    def size(problem):
+        return len(str(problem))
+
+    train(reasoner, problems, schedule, loss=Reasoner.loss, validate=validate, goal=goal, size=size)
 
 
 def precisions(reasoner):
@@ -72,12 +74,8 @@ def throughput(name):
         row("nrlib", start(name), fit, precision)
 
 
-class Arrived(Exception):
-    """Ends a race."""
-
-
 class Finish(TrainerCallback):
-    """Checks a model in a race, and ends the race at the goal. Its clock stands still during a check."""
+    """Checks a model in a race, and stops a `Trainer` at the goal. Its clock stands still during a check."""
 
     def __init__(self, model):
         self.model, self.validation = model, generate(2, 2, "validation", 500)
@@ -88,14 +86,12 @@ class Finish(TrainerCallback):
         self.steps += CHECK_EVERY
         self.seconds += time.perf_counter() - self.since
         self.accuracy = score(self.model.answer(self.validation), self.validation)
-        if self.accuracy >= GOAL:
-            raise Arrived
         self.since = time.perf_counter()
         return self.accuracy
 
     def on_step_end(self, args, state, control, **_):
-        if state.global_step % CHECK_EVERY == 0:
-            self.check()
+        if state.global_step % CHECK_EVERY == 0 and self.check() >= GOAL:
+            control.should_training_stop = True
 
 
 def race(name):
@@ -115,11 +111,10 @@ def race(name):
 
     def run(label, model, rate, steps=LONGEST_RACE):
         finish = Finish(model)
-        with suppress(Arrived):
-            if isinstance(model, PlainBart):
-                model.train(problems, replace(muon, learning_rate=rate, steps=steps, warmup=100 / steps), [finish])
-            else:
-                fit(model, problems, muon, finish.check)
+        if isinstance(model, PlainBart):
+            model.train(problems, replace(muon, learning_rate=rate, steps=steps, warmup=100 / steps), [finish])
+        else:
+            fit(model, problems, muon, finish.check, GOAL)
         print(f"| {label} | {rate:g} | {finish.steps} | {finish.seconds:.0f} | {finish.accuracy:.1f} |", flush=True)
         return finish
 
