@@ -6,7 +6,8 @@ roles are the sums of its subwords'. The score of the arc from bunsetsu i to a l
 
     s(i, j, label) = dependent[i, label] · head[j] / √ROLE_WIDTH + bias[min(j − i, MAX_DISTANCE), label]
 
-and `decoding.py` takes the best tree. `training/network.py` is the network in torch, and `onnx_network.py` runs it.
+and `decoding.py` takes the best tree; `arcs.py` does so for a long sentence in parts. `training/network.py` is the
+network in torch, and `onnx_network.py` runs it.
 """
 
 ROLE_WIDTH = 96

@@ -7,8 +7,7 @@ import numpy as np
 
 from nrlib.parsing.trees import ROOT
 
-_BLOCK = 100  # the search is cubic, so more bunsetsu than this are joined a block at a time
-_MAX_REACHABLE = 20  # of the heads to a block's right
+_NEAREST, _LAST = 4, 8  # of the heads to a block's right, which in a long list are all its later items
 _FORCED = 1e6  # a score that no other arc can outweigh
 
 
@@ -18,28 +17,35 @@ class Arc(NamedTuple):
     confidence: float  # the probability of this head, with any label
 
 
-def decode(size: int, scores_among: Callable[[np.ndarray], np.ndarray]) -> list[Arc]:
-    """The most probable tree. A long sentence is joined from the right, a block at a time.
+def decode(size: int, scores_among: Callable[[np.ndarray, int], np.ndarray], block_size: int) -> list[Arc]:
+    """The most probable tree, joined from the right, a block of bunsetsu at a time.
 
     Args:
         size: The number of bunsetsu.
-        scores_among: Given the indices of n bunsetsu, their scores as (n dependents, n heads, labels).
+        scores_among: (the indices of a block and of the heads to its right, the index after the block) → the scores
+            among those n bunsetsu, as (n dependents, n heads, labels).
+        block_size: With `size` or more, the search is exact. Its time grows with the cube of this.
 
     Returns:
         Each bunsetsu's arc.
     """
     arcs = [Arc(ROOT, 0, 1.0)] * size
-    for end in range(size - 1, 0, -_BLOCK):
-        block = range(max(0, end - _BLOCK), end)
-        candidates = np.array([*block, *_reachable_heads(arcs, end)])
-        scores = scores_among(candidates)[: len(block)].astype(np.float64)
+    # The first bunsetsu that is joined, its head, and so on, with the root first. Only these are left to depend on.
+    reachable = [size - 1]
+    for end in range(size - 1, 0, -block_size):
+        block = range(max(0, end - block_size), end)
+        candidates = np.array(sorted({*block, *reachable[-_NEAREST:], *reachable[:_LAST]}))
+        scores = scores_among(candidates, end)[: len(block)].astype(np.float64)
         probabilities = _head_probabilities(scores)
         settled = _FORCED * np.eye(len(candidates), k=1)[len(block) :]  # each reachable head keeps its arc to the next
         heads = best_tree(np.vstack([np.log(probabilities + 1e-12), settled]))
-        for row, dependent in enumerate(block):
-            head = heads[row]
-            label = int(scores[row, head].argmax())
-            arcs[dependent] = Arc(int(candidates[head]), label, float(probabilities[row, head]))
+        for row in reversed(range(len(block))):
+            column = heads[row]
+            arc = Arc(int(candidates[column]), int(scores[row, column].argmax()), float(probabilities[row, column]))
+            arcs[block[row]] = arc
+            while reachable[-1] != arc.head:
+                reachable.pop()
+            reachable.append(block[row])
     return arcs
 
 
@@ -83,15 +89,6 @@ def _is_projective_tree(heads: list[int]) -> bool:
         if head <= dependent or max(heads[dependent + 1 : head], default=head) > head:
             return False
     return True
-
-
-def _reachable_heads(arcs: list[Arc], first: int) -> list[int]:
-    """The bunsetsu that an earlier one can reach without a crossing: `first`, its head, and so on, and the root."""
-    root = len(arcs) - 1
-    chain = [first]
-    while chain[-1] != root and len(chain) < _MAX_REACHABLE:
-        chain.append(arcs[chain[-1]].head)
-    return sorted({*chain, root})
 
 
 def _head_probabilities(scores: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from nrlib.errors import NrlibError
 from nrlib.parsing.documents.sources import DocumentError
-from nrlib.parsing.raw_text.decoding import decode
+from nrlib.parsing.raw_text.arcs import find_arcs
 from nrlib.parsing.raw_text.features import tag_words
 from nrlib.parsing.raw_text.inputs import MAX_SENTENCE, RawSentence, file_sentences, input_files, text_sentences
 from nrlib.parsing.raw_text.onnx_network import OnnxNetwork
@@ -173,9 +173,8 @@ class TextParser:
         first_words = [0, *(word for word in range(1, len(words)) if start_logits[first_token[word]] > 0)]
         boundaries = [0, *(words[word].start for word in first_words[1:]), len(text)]
 
-        # Sum the roles from each bunsetsu's first token to the next one's, or to the closing token.
-        bunsetsu_roles = np.add.reduceat(roles[:-1], [first_token[word] for word in first_words])
-        arcs = decode(len(first_words), lambda among: self._network.arc_scores(bunsetsu_roles, among))
+        spans = pairwise([*first_words, len(words)])
+        arcs = find_arcs(self._network, [list(chain(*word_rows[first:last])) for first, last in spans], roles)
 
         bunsetsu = []
         for (start, end), arc in zip(pairwise(boundaries), arcs, strict=True):

@@ -110,6 +110,16 @@ def test_a_sentence_of_ten_thousand_characters(parser):
     assert tree.text == text and tree.is_tree and cuts(tree)[2000:2005] == ["点", "$P$を", "通る", "直線を", "引き、"]
 
 
+@pytest.mark.parametrize("item", ["$a_{{{}}}$，", "{}、", "$x = {}$, "])
+@pytest.mark.parametrize("count", [30, 45, 80, 500])
+def test_each_item_of_a_long_list_is_joined_to_the_next(parser, item, count):
+    items = [item.format(number % 97) for number in range(count)]
+    tree = parser.parse_sentence(f"次に，{''.join(items).rstrip('，、, ')}を順に並べる。")
+    root = count + 2
+    assert tree.heads == [root, *range(2, count + 1), root, root, -1]
+    assert {bunsetsu.label for bunsetsu in tree.bunsetsu[1:count]} == {"P"}
+
+
 @pytest.mark.parametrize("size", range(1, 7))
 def test_the_decoder_finds_the_best_of_all_trees(size):
     candidates = [[*heads, -1] for heads in product(*(range(i + 1, size) for i in range(size - 1)))]
@@ -120,7 +130,7 @@ def test_the_decoder_finds_the_best_of_all_trees(size):
 
 def test_a_long_sentence_is_joined_without_crossings():
     scores = np.random.default_rng(0).normal(size=(330, 330, 4)) + np.tril(np.full((330, 330), -np.inf))[..., None]
-    heads = [head for head, _, _ in decode(330, lambda places: scores[np.ix_(places, places)])]
+    heads = [head for head, _, _ in decode(330, lambda places, _: scores[np.ix_(places, places)], 18)]
     tree = Sentence.from_chunks(["あ"] * 330).with_arcs(heads, "D" * 330)
     assert tree.is_tree and not tree.has_crossing
 
