@@ -1,6 +1,7 @@
-"""What the docs take from the notebooks: the scorecard of their claims, and the README's figure."""
+"""What the docs take from the notebooks: the scorecard of their claims, and two figures."""
 
 import base64
+from string import ascii_uppercase
 
 import nbformat
 
@@ -12,60 +13,72 @@ from nrlib.storage.files import DATA, NOTEBOOKS
 
 CLAIMS = DATA / "results" / "notebooks"  # the runs whose outputs the notebooks show
 PAGE = NOTEBOOKS.parent / "docs" / "scorecard.md"
-FIGURE = PAGE.with_name("hops.png")
+FIGURES = {"02_pretraining": PAGE.with_name("table3.png"), "06_step_by_step": PAGE.with_name("hops.png")}
 _STUDIES = {"0": "Kudo: numerical reasoning", "1": "Yoshida and Matsuzaki: parsing math text"}
-_COLUMNS = ("Ours", "Verdict", "Model and data", "Notebook")
 _OPENING = """\
 # Scorecard
 
 Each row is a claim that a paper makes, with its figure and ours. In brackets is our 95% interval, and
 [one rule](arithmetic.md#intervals-and-verdicts) gives the verdict. A claim that fails at our budget is not thereby
-refuted. [The questions that we added](#our-own-questions) come last, and the
+refuted. The letters stand for the models and data listed under each table, where `small` is
+[our small BART](arithmetic.md#the-small-model). [The questions that we added](#our-own-questions) come last, and the
 [glossary](glossary.md) explains the terms.
 
 This page is generated from the claims in `data/results/notebooks/`. `python3 run.py refresh 02 12` runs those
 notebooks, and rewrites it.
 """
 
+Claims = list[tuple[str, Claim]]  # each with the name of its notebook
+
 
 def scorecard() -> str:
-    papers, ours = [], []
+    sections = [_OPENING]
     for digit, study in _STUDIES.items():
-        rows = _claims(digit)
-        papers += [f"## {study}\n", _row("Claim", "The paper's", *_COLUMNS), _row(*["---"] * 6)]
-        papers += [_row(claim.text, claim.theirs, *_result(claim, link)) for link, claim in rows if claim.theirs]
-        papers.append("")
-        ours += [_row(claim.text, *_result(claim, link)) for link, claim in rows if not claim.theirs]
-    heading = ["## Our own questions\n", _row("Claim", *_COLUMNS), _row(*["---"] * 5)]
-    return "\n".join([_OPENING, *papers, *heading, *ours, ""])
+        sections.append(_section(study, [(name, claim) for name, claim in _claims(digit) if claim.theirs]))
+    sections.append(_section("Our own questions", [(name, claim) for name, claim in _claims() if not claim.theirs]))
+    return "\n".join(sections)
 
 
-def _claims(digit: str) -> list[tuple[str, Claim]]:
-    """The claims of the notebooks whose number starts with `digit`, each with a link to its notebook."""
-    claims = []
-    for path in sorted(CLAIMS.glob(f"{digit}*/{RESULT}")):
-        result = read_result(path)
-        link = f"[{result['notebook'][:2]}](../notebooks/{result['notebook']}.ipynb)"
-        claims += [(link, Claim(**stored | {"ours": Estimate(*stored["ours"])})) for stored in result["claims"]]
-    return claims
+def _claims(digit: str = "") -> Claims:
+    """The claims of the notebooks whose number starts with `digit`."""
+    results = [read_result(path) for path in sorted(CLAIMS.glob(f"{digit}*/{RESULT}"))]
+    return [
+        (result["notebook"], Claim(**stored | {"ours": Estimate(*stored["ours"])}))
+        for result in results
+        for stored in result["claims"]
+    ]
 
 
-def _result(claim: Claim, link: str) -> list[str]:
-    """A claim's texts for `_COLUMNS`."""
-    basis = "; ".join(filter(None, [claim.conditions, claim.budget]))
-    return [f"{claim.ours} {claim.unit}", f"**{claim.verdict}**", basis, link]
+def _section(title: str, claims: Claims) -> str:
+    """A table of claims, and under it the list of what they rest on."""
+    bases = dict.fromkeys(_basis(claim) for _, claim in claims)
+    letters = dict(zip(bases, ascii_uppercase, strict=False))
+    rows = []
+    for notebook, claim in claims:
+        row = {"Claim": claim.text, "The paper's": claim.theirs} if claim.theirs else {"Claim": claim.text}
+        row["Ours"] = f"{claim.ours} {claim.unit}"
+        row["Verdict"] = f"**{claim.verdict}**"
+        row["Model and data"] = letters[_basis(claim)]
+        row["Notebook"] = f"[{notebook[:2]}](../notebooks/{notebook}.ipynb)"
+        rows.append(row)
+    table = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
+    lines = [f"| {' | '.join(texts)} |" for texts in table]
+    key = [f"- **{letter}**: {basis}" for basis, letter in letters.items()]
+    return "\n".join([f"## {title}", "", *lines, "", *key, ""])
 
 
-def _row(*texts: str) -> str:
-    return f"| {' | '.join(texts)} |"
+def _basis(claim: Claim) -> str:
+    return "; ".join(filter(None, [claim.conditions, claim.budget]))
 
 
-def headline_figure() -> bytes:
-    cells = nbformat.read(NOTEBOOKS / "06_step_by_step.ipynb", 4).cells
+def headline_figure(notebook: str) -> bytes:
+    """The PNG that a notebook shows under its cell with the tag `headline`."""
+    cells = nbformat.read(NOTEBOOKS / f"{notebook}.ipynb", 4).cells
     (cell,) = (cell for cell in cells if "headline" in cell.metadata.get("tags", []))
     return base64.b64decode(cell.outputs[0].data["image/png"])
 
 
 def write_docs() -> None:
     PAGE.write_text(scorecard(), encoding="utf-8")
-    FIGURE.write_bytes(headline_figure())
+    for notebook, path in FIGURES.items():
+        path.write_bytes(headline_figure(notebook))
