@@ -18,7 +18,7 @@ def test_03_answers_a_typed_problem(lab):
     box = explorer.get_by_label("Problem")
     lab.changes_picture(lambda: enter(box, "a = 69 + 2, b = 5 - 6, c = 1 + 1, a ="))
     expect(explorer).to_contain_text("The answer is 71")
-    lab.changes_picture(lambda: explorer.get_by_label("Model").select_option("LM"))
+    lab.changes_picture(lambda: explorer.get_by_label("Model").select_option("format=2,length=2,setting=LM"))
     enter(box, MARKUP)
     expect(explorer).to_contain_text("unknown symbol '<'")
 
