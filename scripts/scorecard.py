@@ -32,16 +32,16 @@ Claims = list[tuple[str, Claim]]  # each with the name of its notebook
 
 
 def scorecard() -> str:
+    claims = _claims()
     sections = [_OPENING]
     for digit, study in _STUDIES.items():
-        sections.append(_section(study, [(name, claim) for name, claim in _claims(digit) if claim.theirs]))
-    sections.append(_section("Our own questions", [(name, claim) for name, claim in _claims() if not claim.theirs]))
+        sections.append(_section(study, [(name, claim) for name, claim in claims if claim.theirs and name[0] == digit]))
+    sections.append(_section("Our own questions", [(name, claim) for name, claim in claims if not claim.theirs]))
     return "\n".join(sections)
 
 
-def _claims(digit: str = "") -> Claims:
-    """The claims of the notebooks whose number starts with `digit`."""
-    results = [read_result(path) for path in sorted(CLAIMS.glob(f"{digit}*/{RESULT}"))]
+def _claims() -> Claims:
+    results = [read_result(path) for path in sorted(CLAIMS.glob(f"*/{RESULT}"))]
     return [
         (result["notebook"], Claim(**stored | {"ours": Estimate(*stored["ours"])}))
         for result in results
