@@ -113,6 +113,8 @@ def test_committed_notebooks_show_a_clean_laptop_run(name):
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert has_figure(path) and "Profile laptop" in str(outputs(path)) and "widgets" not in notebook.metadata
     assert not [output for output in outputs(path) if output.output_type == "error" or output.get("name") == "stderr"]
+    tables = "".join(output.get("data", {}).get("text/html", "") for output in outputs(path))
+    assert not re.search(r"<td>(NaN|&lt;NA&gt;|None|\d{4,}\.0|[^<]*\.\.\.)</td>", tables)  # a gap, a count or a cut
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

@@ -81,10 +81,11 @@ def explore_formulas(indexes: Mapping[str, "FormulaIndex"], example: str) -> ipy
     table = ipywidgets.HTML()
 
     def update(_: object = None) -> None:
+        message.value, table.value = "Searching. The first new text loads the encoders, and may download them.", ""
         try:
             found = pd.concat({name: index.nearest(typed.value) for name, index in indexes.items()})
         except NrlibError as error:
-            message.value, table.value = str(error), ""
+            message.value = str(error)
             return
         message.value, table.value = "", text_table(found.round(3))._repr_html_()
 

@@ -23,8 +23,12 @@ class _Shown:
 
 
 def text_table(table: pd.DataFrame) -> _Shown:
-    """Show a table that holds formulas or sentences: whole, and as text. End a cell with it to display it."""
-    return _Shown(table, index=not isinstance(table.index, pd.RangeIndex))
+    """Show a table that holds formulas or sentences: whole, and as text. End a cell with it to display it.
+
+    A missing value is left blank.
+    """
+    with_blanks = table.astype(object).where(table.notna(), "")
+    return _Shown(with_blanks, index=not isinstance(table.index, pd.RangeIndex))
 
 
 def claims_table(rows: Iterable[Claim | tuple[object, object, object, object, object]]) -> _Shown:

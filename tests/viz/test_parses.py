@@ -41,5 +41,8 @@ def test_the_formula_explorer_keeps_text_as_text_and_survives_a_mistake():
     assert "a&lt;b&gt;c" in table.value
     typed.value = "x + 1"
     assert "between dollar signs" in message.value and not table.value
+    said = []
+    message.observe(lambda change: said.append(change.new), "value")
     typed.value = "$a<b>c$"
+    assert said[0].startswith("Searching")
     assert not message.value and "$y$" in table.value and "&lt;" not in table.value
