@@ -21,6 +21,9 @@ def learning_curves(
         right.annotate(name, (0.01, level + 1), xycoords=right.get_yaxis_transform(), va="bottom", size=9)
     left.set(xlabel="training examples seen", ylabel="training loss", ylim=(0, None))
     right.set(xlabel="training examples seen", ylabel="validation accuracy (%)", ylim=(0, 100))
+    for axes in (left, right):
+        axes.locator_params(axis="x", nbins=4)  # long numbers would run into each other
+        axes.xaxis.set_major_formatter("{x:,.0f}")
     left.legend()
     figure.suptitle(title, size=12, parse_math=False)
     return figure
