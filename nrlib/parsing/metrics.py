@@ -177,7 +177,7 @@ def _arcs_by_type(trees: Sequence[Sentence]) -> dict[str, set[tuple[int, int, in
     return arcs
 
 
-def _spans(sentence: Sentence) -> list[range]:
+def character_spans(sentence: Sentence) -> list[range]:
     """Each bunsetsu's characters, not counting spaces."""
     lengths = [len(without_spaces(bunsetsu.text)) for bunsetsu in sentence.bunsetsu]
     return [range(start, end) for start, end in pairwise(accumulate(lengths, initial=0))]
@@ -194,7 +194,7 @@ class _SpanSets(NamedTuple):
 def _span_sets(trees: Sequence[Sentence]) -> _SpanSets:
     sets = _SpanSets(set(), set(), set())
     for number, tree in enumerate(trees):
-        spans = _spans(tree)
+        spans = character_spans(tree)
         for span, bunsetsu in zip(spans, tree.bunsetsu, strict=True):
             sets.bunsetsu.add((number, span))
             if bunsetsu.head != ROOT:
@@ -207,8 +207,8 @@ def _span_sets(trees: Sequence[Sentence]) -> _SpanSets:
 
 def _found_arcs(gold: Sentence, predicted: Sentence) -> list[bool]:
     """Whether each unforced gold arc is found, in the sense of `score_raw`'s head accuracy."""
-    gold_spans = _spans(gold)
-    predicted_at = {position: index for index, span in enumerate(_spans(predicted)) for position in span}
+    gold_spans = character_spans(gold)
+    predicted_at = {position: index for index, span in enumerate(character_spans(predicted)) for position in span}
     found = []
     for index, bunsetsu in enumerate(gold.bunsetsu[:-2]):
         dependent = predicted_at.get(gold_spans[index].stop - 1, 0)

@@ -4,12 +4,10 @@ It prints what is left if only the arcs above a confidence are kept, and the acc
 The exams of the kept-out years are for studying errors, so they are left out.
 """
 
-from itertools import accumulate, pairwise
-
 import pandas as pd
 
 from nrlib.parsing import TextParser, is_kept_out, load_treebank, score_raw
-from nrlib.parsing.metrics import without_spaces
+from nrlib.parsing.metrics import character_spans
 
 THRESHOLDS = 0, 0.8, 0.9, 0.95, 0.99
 LENGTHS = range(1, 10), range(10, 20), range(20, 30), range(30, 1000)  # in bunsetsu
@@ -17,18 +15,18 @@ LENGTHS = range(1, 10), range(10, 20), range(20, 30), range(30, 1000)  # in buns
 
 def arcs_of(tree):
     """Each arc, as the spans of its dependent and of its head."""
-    ends = accumulate((len(without_spaces(bunsetsu.text)) for bunsetsu in tree.bunsetsu), initial=0)
-    spans = list(pairwise(ends))
+    spans = character_spans(tree)
     return [(span, spans[head]) for span, head in zip(spans, tree.heads[:-1], strict=False)]
 
 
 def by_confidence(gold, parsed):
     """An arc is right only if both its bunsetsu are cut rightly too. Each sentence's forced arc is left out."""
-    arcs = pd.DataFrame(
-        {"confidence": bunsetsu.confidence, "right": arc in arcs_of(wanted)}
-        for wanted, found in zip(gold, parsed, strict=True)
-        for bunsetsu, arc in zip(found.bunsetsu[:-2], arcs_of(found), strict=False)
-    )
+    judged = []
+    for wanted, found in zip(gold, parsed, strict=True):
+        right_arcs = arcs_of(wanted)
+        for bunsetsu, arc in zip(found.bunsetsu[:-2], arcs_of(found), strict=False):
+            judged.append({"confidence": bunsetsu.confidence, "right": arc in right_arcs})
+    arcs = pd.DataFrame(judged)
     rows = {}
     for threshold in THRESHOLDS:
         kept = arcs[arcs.confidence >= threshold]
