@@ -29,7 +29,8 @@ from nrlib.training.devices import uses_bfloat16
 GOAL = 90  # percent of the validation problems
 CHECK_EVERY = 50  # steps
 LONGEST_RACE = 4000  # steps
-ADAMW_RATES = 1e-3, 5e-4, 2e-3, 2.5e-4
+MUON_RATE = 8e-4  # as in small_table3
+ADAMW_RATES = 1e-3, 5e-4, 2e-3
 
 
 def timed(work):
@@ -101,7 +102,7 @@ def race(name):
         "muon",
         steps=LONGEST_RACE,
         batch_size=64,
-        learning_rate=2e-3,
+        learning_rate=MUON_RATE,
         warmup=100 / LONGEST_RACE,
         decay=False,
         validations=LONGEST_RACE // CHECK_EVERY,
