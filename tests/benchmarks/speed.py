@@ -4,7 +4,7 @@ python tests/benchmarks/speed.py MEASURE MODEL
 
 | MEASURE | What it prints |
 | throughput | Examples a second, in training and in evaluation |
-| race | The time to 90% on format 2, with Muon and with transformers' AdamW at its best rate |
+| race | The time to 90% on format 2, with nrlib and with transformers, each at its best rate |
 | peak | Training's matrix products a second, as a share of the most that the processor can do |
 | meta | The time and memory of DG-MAML's steps |
 """
@@ -12,7 +12,6 @@ python tests/benchmarks/speed.py MEASURE MODEL
 import sys
 import time
 import timeit
-from dataclasses import replace
 
 import psutil
 import torch
@@ -29,7 +28,7 @@ from nrlib.training.devices import uses_bfloat16
 GOAL = 90  # percent of the validation problems
 CHECK_EVERY = 50  # steps
 LONGEST_RACE = 4000  # steps
-MUON_RATE = 8e-4  # as in small_table3
+MUON_RATES = 2e-3, 1e-3, 4e-3
 ADAMW_RATES = 1e-3, 5e-4, 2e-3
 
 
@@ -98,37 +97,48 @@ class Finish(TrainerCallback):
 def race(name):
     """All start from LM+Arith, warm up for 100 steps, and then hold their rate."""
     problems = generate(2, 2, "train", 100_000)
-    muon = schedule_for(
-        "muon",
-        steps=LONGEST_RACE,
-        batch_size=64,
-        learning_rate=MUON_RATE,
-        warmup=100 / LONGEST_RACE,
-        decay=False,
-        validations=LONGEST_RACE // CHECK_EVERY,
-        precision="float32",
-        device="cpu",
-    )
 
-    def run(label, model, rate, steps=LONGEST_RACE):
+    def run(label, model, optimizer, rate, steps=LONGEST_RACE):
+        schedule = schedule_for(
+            optimizer,
+            steps=steps,
+            batch_size=64,
+            learning_rate=rate,
+            warmup=100 / steps,
+            decay=False,
+            validations=steps // CHECK_EVERY,
+            precision="float32",
+            device="cpu",
+        )
         finish = Finish(model)
         if isinstance(model, PlainBart):
-            model.train(problems, replace(muon, learning_rate=rate, steps=steps, warmup=100 / steps), [finish])
+            model.train(problems, schedule, [finish])
         else:
-            fit(model, problems, muon, finish.check, GOAL)
-        print(f"| {label} | {rate:g} | {finish.steps} | {finish.seconds:.0f} | {finish.accuracy:.1f} |", flush=True)
+            fit(model, problems, schedule, finish.check, GOAL)
+        figures = f"{rate:g} | {finish.steps} | {finish.seconds:.0f} | {finish.accuracy:.1f}"
+        print(f"| {label} | {optimizer} | {figures} |", flush=True)
         return finish
 
-    print("| Code | Rate | Steps | Seconds | Accuracy |\n|---|--:|--:|--:|--:|")
-    reasoner = start(name, "LM+Arith")
-    run("nrlib, Muon", start(name, "LM+Arith"), muon.learning_rate)
-    # The rate is chosen with only our tokens, which is faster. No rate runs for longer than the best so far.
-    finishes = {}
-    for rate in ADAMW_RATES:
-        steps = min((finish.steps for finish in finishes.values()), default=LONGEST_RACE)
-        finishes[rate] = run("transformers, our tokens", PlainBart(reasoner, len(reasoner.vocabulary)), rate, steps)
-    best = min(finishes, key=lambda rate: (finishes[rate].steps, -finishes[rate].accuracy))
-    run("transformers", PlainBart(reasoner), best)
+    def best_rate(label, build, optimizer, rates):
+        """No rate runs for longer than the best so far."""
+        finishes = {}
+        for rate in rates:
+            steps = min((finish.steps for finish in finishes.values()), default=LONGEST_RACE)
+            finishes[rate] = run(label, build(), optimizer, rate, steps)
+        return min(finishes, key=lambda rate: (finishes[rate].steps, -finishes[rate].accuracy))
+
+    def ours():
+        return start(name, "LM+Arith")
+
+    def with_our_tokens():
+        reasoner = ours()
+        return PlainBart(reasoner, len(reasoner.vocabulary))
+
+    print("| Code | Optimiser | Rate | Steps | Seconds | Accuracy |\n|---|---|--:|--:|--:|--:|")
+    best_rate("nrlib", ours, "muon", MUON_RATES)
+    rate = best_rate("transformers, our tokens", with_our_tokens, "adamw", ADAMW_RATES)  # faster than with all tokens
+    run("nrlib", ours(), "adamw", rate)
+    run("transformers", PlainBart(ours()), "adamw", rate)
 
 
 def peak(name):
