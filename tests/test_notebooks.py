@@ -11,11 +11,13 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from nrlib import Estimate
 from nrlib.runs import load_results, load_table
 from nrlib.runs.notebooks import Notebook
 
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
+CLAIMS_FROM_SWEEPS = ["02", "03", "04", "05", "07"]  # their claims are the same in every profile
 
 
 def outputs(path):
@@ -24,6 +26,11 @@ def outputs(path):
 
 def has_figure(path):
     return any("image/png" in output.get("data", {}) for output in outputs(path))
+
+
+def claims_of(folder):
+    claims = json.loads((Path(folder) / "result.json").read_text(encoding="utf-8"))["claims"]
+    return [(claim["text"], str(Estimate(*claim["ours"])), claim["verdict"], claim["budget"]) for claim in claims]
 
 
 def solutions(notebook):
@@ -41,6 +48,14 @@ def test_every_notebook_runs_at_smoke_and_so_do_its_solutions(nrlib, name):
     assert status == 0, error
     assert has_figure("out/executed.ipynb") and load_results("out").seed.item() == 1
     assert "mean nothing" in str(outputs("out/executed.ipynb"))
+    if name[:2] in CLAIMS_FROM_SWEEPS:  # so the scorecard cannot fall behind the committed runs
+        assert claims_of("out") == claims_of(ROOT / "data/results/notebooks" / name)
+
+
+def test_table_3_has_all_its_entries_and_its_claims_three_seeds():
+    assert load_results("small_table3").groupby(["setting", "format", "length"]).ngroups == 48
+    budgets = [budget for *_, budget in claims_of(ROOT / "data/results/notebooks/02_pretraining")]
+    assert budgets and all(budget.endswith("3 seeds") for budget in budgets)
 
 
 def test_notebook_02_takes_your_own_problems_and_tabulates_your_own_sweep(nrlib):
@@ -56,7 +71,7 @@ def test_notebook_02_takes_your_own_problems_and_tabulates_your_own_sweep(nrlib)
     assert status == 0, error
     claims = json.loads(Path("out/result.json").read_text(encoding="utf-8"))["claims"]
     assert [claim["verdict"] for claim in claims] == ["fails", "undecided"]  # LM solves nothing, and beats nothing
-    assert {claim["conditions"] for claim in claims} == {"tiny, operators +-"}
+    assert {claim["conditions"] for claim in claims} == {"tiny, operators +-, LM = lookup"}
     assert load_table("out", "predictions").input.tolist() == ["2 × 3"]
 
 
