@@ -30,6 +30,7 @@ _MIN_TEXTS = 20
 _MAX_VALIDATION = 500
 _HEAD_RATE = 3e-3
 _BIAS_RATE = 3e-2  # new biases must reach the tokens' log frequencies, which lie ten apart
+_EXPRBERT_RATE = 1e-4  # the highest for ExprBERT, which above it forgets what tells formulas apart
 # What a module holds that has no bearing on a training, or is counted in another way.
 _NO_SETTINGS = {*vars(nn.Module()), "_subwords", "tokenizer", "recipe", "name_or_path"}
 
@@ -59,7 +60,7 @@ class Adaptation:
 
     Args:
         epochs: Passes over the text in `adapt`.
-        learning_rate: The peak rate in `adapt`.
+        learning_rate: The peak rate in `adapt`. ExprBERT's is 1e-4 at most.
         token_rate: The peak rate of the new tokens of [MATH] and Mixed; 0 is `learning_rate`.
             They start far from where they belong, so a short training wants a higher one.
         head_epochs: Passes over the text in `fit_head`.
@@ -110,9 +111,12 @@ class Adaptation:
             The history that `train` gives, with minus the validation loss as `score`.
         """
         schedule = self._schedule(model, self.epochs * len(training), self.learning_rate)
-        if self.token_rate:
-            schedule = replace(schedule, rates={**schedule.rates, "encoder.formulas.table": self.token_rate})
-        return _run_stage("mlm", model, training, validation, schedule)
+        rates = {
+            **schedule.rates,
+            "encoder.formulas.table": self.token_rate or self.learning_rate,
+            "encoder.formulas.bert": min(self.learning_rate, _EXPRBERT_RATE),
+        }
+        return _run_stage("mlm", model, training, validation, replace(schedule, rates=rates))
 
     def _schedule(self, model: MaskedModel, examples: float, rate: float) -> Schedule:
         new_biases = ["formula_bias"] if model.has_pretrained_head else ["word_bias", "formula_bias"]

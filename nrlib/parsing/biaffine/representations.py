@@ -40,6 +40,7 @@ _CLS = len(FORMULA_TOKENS)  # ExprBERT's two special tokens
 _PADDING = _CLS + 1
 _MAX_LENGTH = 512  # tokens that ExprBERT reads of one formula, with its [CLS]
 _BUCKETS = (1, 4, 16, 64, 256, _MAX_LENGTH)  # formulas between two of these lengths are read together
+_SYMBOL_GAIN = 4  # at the start, how much more the symbols' mean counts in [CLS] than its own embedding does
 
 Rows = list[list[int]]
 
@@ -109,6 +110,11 @@ class ExprBert(nn.Module):
             attn_implementation="eager",
         )
         self.bert = BertModel(config, add_pooling_layer=False)
+        # With BERT's small first weights the symbols hardly reach [CLS], so all formulas would get nearly one vector,
+        # and MLM would take long to part them. With these, [CLS] starts as a projection of the symbols' mean.
+        attention: Any = self.bert.encoder.layer[0].attention
+        nn.init.normal_(attention.self.value.weight, std=width**-0.5)
+        nn.init.normal_(attention.output.dense.weight, std=_SYMBOL_GAIN * width**-0.5)
         self.scale = words.std().item()  # BERT's output is normalised, and far larger than a word embedding
 
     def tokens(self, formula: str) -> list[str]:

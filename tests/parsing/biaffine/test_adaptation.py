@@ -77,3 +77,18 @@ def test_a_long_formula_is_never_cut_silently():
     for formulas in ("mixed", "exprbert"):
         with pytest.raises(NrlibError, match="reads 512"):
             Encoder.build("tiny", formulas=formulas)([analyse(f"${'x+' * 300}$だ")])
+
+
+def test_exprbert_tells_formulas_apart_from_the_start_and_a_high_rate_does_not_undo_that():
+    model, texts = masked("exprbert"), [TEXT] * 16
+
+    def cosines_of_alike_and_unlike():
+        encoder = model.encoder
+        rows, table = encoder.formulas([r"$\sqrt{2}$", r"$\sqrt{3}$", "$a+b=c$"], encoder.word_embeddings)
+        query, *others = table[[row for (row,) in rows]]
+        return [torch.cosine_similarity(query, other, dim=0).item() for other in others]
+
+    start = cosines_of_alike_and_unlike()
+    assert start[1] < 0.9 < start[0]
+    Adaptation(epochs=10, learning_rate=1e-2, device="cpu").adapt(model, texts, texts)
+    assert cosines_of_alike_and_unlike() == pytest.approx(start, abs=0.1)
