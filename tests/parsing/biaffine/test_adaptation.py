@@ -89,6 +89,6 @@ def test_exprbert_tells_formulas_apart_from_the_start_and_a_high_rate_does_not_u
         return [torch.cosine_similarity(query, other, dim=0).item() for other in others]
 
     start = cosines_of_alike_and_unlike()
-    assert start[1] < 0.9 < start[0]
+    assert start[1] < 0.95 < start[0]
     Adaptation(epochs=10, learning_rate=1e-2, device="cpu").adapt(model, texts, texts)
-    assert cosines_of_alike_and_unlike() == pytest.approx(start, abs=0.1)
+    assert cosines_of_alike_and_unlike() == pytest.approx(start, abs=0.02)
