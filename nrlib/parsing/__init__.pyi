@@ -14,6 +14,7 @@ from .corpora.folds import cross_validation as cross_validation
 from .corpora.loaders import load_corpus as load_corpus
 from .corpora.loaders import load_treebank as load_treebank
 from .corpora.loaders import load_wac as load_wac
+from .corpora.math_text import GENRES as GENRES
 from .corpora.math_text import load_math_text as load_math_text
 from .corpora.readers import read_trees as read_trees
 from .corpora.splits import load_splits as load_splits

@@ -9,6 +9,7 @@ import pandas as pd
 
 from nrlib.errors import NrlibError
 from nrlib.parsing import Sentence
+from nrlib.parsing.formulas import formula_spans
 from nrlib.viz.diagrams import draw_arcs
 from nrlib.viz.pictures import ScrollingPicture
 from nrlib.viz.tables import text_table
@@ -66,12 +67,15 @@ def _by_sentence(members: Iterable[Member]) -> list[tuple[int, list[int]]]:
     return list(marked.items())
 
 
-def explore_formulas(indexes: Mapping[str, "FormulaIndex"], example: str) -> ipywidgets.VBox:
+def explore_formulas(
+    indexes: Mapping[str, "FormulaIndex"], example: str, contexts: Mapping[str, str] | None = None
+) -> ipywidgets.VBox:
     """A widget to type a formula, with words round it if you like, and see its nearest formulas.
 
     Args:
         indexes: The indexes to search, by the name that the table gives each.
         example: The text that the box starts with. Its formula stands between dollar signs.
+        contexts: Sentences to pick from, by their glosses. The typed formula takes the place of the ▢ in each.
 
     Returns:
         The widget, which shows when it is a cell's value.
@@ -91,4 +95,17 @@ def explore_formulas(indexes: Mapping[str, "FormulaIndex"], example: str) -> ipy
 
     typed.observe(update, "value")
     update()
-    return ipywidgets.VBox([typed, message, table])
+    pickers = [_context_picker(contexts, typed)] if contexts else []
+    return ipywidgets.VBox([typed, *pickers, message, table])
+
+
+def _context_picker(contexts: Mapping[str, str], typed: ipywidgets.Text) -> ipywidgets.Dropdown:
+    """A menu that puts the first formula of the `typed` text into another sentence."""
+    picker = ipywidgets.Dropdown(options=contexts, value=None, description="Context", layout=typed.layout)
+
+    def put_in_context(_: object) -> None:
+        formulas = [typed.value[start:end] for start, end in formula_spans(typed.value)]
+        typed.value = picker.value.replace("▢", formulas[0] if formulas else "$x$")
+
+    picker.observe(put_in_context, "value")
+    return picker

@@ -46,3 +46,14 @@ def test_the_formula_explorer_keeps_text_as_text_and_survives_a_mistake():
     typed.value = "$a<b>c$"
     assert said[0].startswith("Searching")
     assert not message.value and "$y$" in table.value and "&lt;" not in table.value
+
+
+def test_a_picked_context_takes_the_typed_formula():
+    index = FormulaIndex(Encoder.build("tiny", formulas="math"), ["$x$をとる", "$y$のねは"])
+    contexts = {"take ▢": "▢をとる", "the root of ▢": "▢のねは"}
+    typed, picker, _, table = explore_formulas({"[MATH]": index}, "$a+b$と$c$", contexts).children
+    picker.label = "the root of ▢"
+    assert typed.value == "$a+b$のねは" and table.value.index("$y$") < table.value.index("$x$")
+    typed.value = "no formula"
+    picker.label = "take ▢"
+    assert typed.value == "$x$をとる"

@@ -43,6 +43,8 @@ _SHARED = (
     *("epochs", "batch_size", "encoder_rate", "scorer_rate", "choose_by"),
 )
 _SHARED_BY_MLM = ("math_text", "mlm_epochs", "mlm_rate", "token_rate")
+_MLM_TEXT = ("math_text", "mlm_sentences")
+_MOST_SEEDS = 100
 _TEST_SETS = {
     "treebank": "model-written test",
     "treebank+prose": "model-written test",
@@ -53,7 +55,7 @@ _TEST_SETS = {
 class StoredParses:
     """What runs of notebook 12 made of the math trees, by setting and seed. A seed's folds together are one parse.
 
-    Of runs that differ in their amount of MLM text, only those with the most count.
+    Where a setting has runs on several MLM texts, the text with the most seeds counts, and of those the largest.
 
     Args:
         heads: `load_table(folder, "heads")` of the runs.
@@ -111,24 +113,42 @@ class StoredParses:
 
         It is t · s · √2, where s² is the variance over seeds, pooled over the settings.
         """
-        repeated = [list(seeds.values()) for seeds in self._accuracies.values() if len(seeds) > 1]
-        freedom = sum(len(values) - 1 for values in repeated)
-        if not freedom:
-            return 0.0
-        pooled = sum((len(values) - 1) * variance(values) for values in repeated) / freedom
-        return float(stdtrit(freedom, 0.975)) * math.sqrt(2 * pooled)
+        deviation, freedom = self._seed_deviation()
+        return float(stdtrit(freedom, 0.975)) * deviation * math.sqrt(2) if freedom else 0.0
 
     def gap(self, worse: str, better: str) -> Estimate:
         """The unforced accuracy of the setting `better` less that of `worse`, with its 95% interval.
 
-        If they share two or more seeds, it is the mean over those. Otherwise it is that of their first seeds, with
-        a paired bootstrap over sentences that is widened by `seed_noise`.
+        The interval covers the choice of sentences, by a paired bootstrap of their first seeds, and the luck of
+        training. If they share two or more seeds, the gap is the mean over those, and the luck is their spread.
+        Otherwise the gap is that of their first seeds, and the luck is `seed_noise`.
         """
+        by_sentences = gain(self.gold, self.first(worse), self.first(better))
         seeds = self._shared_seeds(worse, better)
-        if len(seeds) > 1:
-            return Estimate.of_mean(self._accuracies[better][seed] - self._accuracies[worse][seed] for seed in seeds)
-        noise = self.seed_noise()
-        return gain(self.gold, self.first(worse), self.first(better)).minus(Estimate(0, -noise, noise))
+        if len(seeds) < 2:
+            return _widened(by_sentences, self.seed_noise())
+        by_seeds = Estimate.of_mean(self._accuracies[better][seed] - self._accuracies[worse][seed] for seed in seeds)
+        return _widened(by_seeds, _half_width(by_sentences))
+
+    def seeds_to_decide(self, worse: str, better: str, margin: float) -> int | None:
+        """How many seeds of each setting would give their `gap` a verdict, if it and `seed_noise` stayed as they are.
+
+        That takes an interval that lies above zero or below the `margin`.
+
+        Returns:
+            None if no setting has two seeds, or if even 100 would not do, so that it takes more test sentences.
+        """
+        value = self.gap(worse, better).value
+        widest = max(value, margin - value)
+        by_sentences = _half_width(gain(self.gold, self.first(worse), self.first(better)))
+        deviation, freedom = self._seed_deviation()
+        if not freedom:
+            return None
+        for seeds in range(2, _MOST_SEEDS + 1):
+            by_seeds = stdtrit(seeds - 1, 0.975) * deviation * math.sqrt(2 / seeds)
+            if math.hypot(by_seeds, by_sentences) < widest:
+                return seeds
+        return None
 
     def budget(self, worse: str, better: str) -> str:
         """In words, the seeds and sentences that the `gap` between two settings rests on."""
@@ -159,6 +179,13 @@ class StoredParses:
     def _runs(self) -> pd.DataFrame:
         return pd.concat(rows.head(1) for seeds in self._rows.values() for rows in seeds.values())
 
+    def _seed_deviation(self) -> tuple[float, int]:
+        """The standard deviation over seeds, pooled over the settings, and its degrees of freedom."""
+        repeated = [list(seeds.values()) for seeds in self._accuracies.values() if len(seeds) > 1]
+        freedom = sum(len(values) - 1 for values in repeated)
+        squares = sum((len(values) - 1) * variance(values) for values in repeated)
+        return math.sqrt(squares / max(freedom, 1)), freedom
+
     def _shared_seeds(self, first: str, second: str) -> list[int]:
         return [seed for seed in self.parses.get(first, {}) if seed in self.parses.get(second, {})]
 
@@ -185,7 +212,7 @@ def _by_setting(heads: pd.DataFrame) -> dict[str, dict[int, pd.DataFrame]]:
         if rows.empty:
             continue
         if setting.mlm != "none":
-            rows = _with_most_text(rows)
+            rows = _of_main_text(rows)
         shared = [*_SHARED, *_SHARED_BY_MLM] if setting.mlm != "none" else _SHARED
         for column in rows.columns.intersection(shared):
             if len(values := rows[column].dropna().unique()) > 1:
@@ -195,11 +222,21 @@ def _by_setting(heads: pd.DataFrame) -> dict[str, dict[int, pd.DataFrame]]:
     return found
 
 
-def _with_most_text(rows: pd.DataFrame) -> pd.DataFrame:
-    if "mlm_limit" in rows:
-        limit = rows.mlm_limit.fillna(0).replace(0, math.inf)
-        rows = rows[limit == limit.max()]
-    return rows[rows.mlm_share == rows.mlm_share.max()]
+def _of_main_text(rows: pd.DataFrame) -> pd.DataFrame:
+    """Of a setting's rows, those whose MLM text has the most seeds, and of several such texts the largest."""
+    texts = rows.groupby(list(rows.columns.intersection(_MLM_TEXT)), dropna=False)
+    seeds = texts.seed.transform("nunique")
+    rows = rows[seeds == seeds.max()]
+    return rows[rows.mlm_sentences == rows.mlm_sentences.max()]
+
+
+def _widened(estimate: Estimate, half_width: float) -> Estimate:
+    """With a second, independent source of error."""
+    return estimate.minus(Estimate(0, -half_width, half_width))
+
+
+def _half_width(estimate: Estimate) -> float:
+    return (estimate.high - estimate.low) / 2
 
 
 def _each(values: Iterable[str]) -> str:

@@ -1,3 +1,5 @@
+import math
+
 import pandas as pd
 import pytest
 
@@ -29,7 +31,9 @@ def stored(*runs, **options):
 
 def test_shared_seeds_give_the_gap_and_its_interval():
     runs = stored(run(5), run(6, seed=1), run(7, **MLM), run(9, seed=1, **MLM))
-    assert runs.gap(BASELINE, ADAPTED) == pytest.approx((25, 25 - 12.706 * 5, 25 + 12.706 * 5), abs=0.01)
+    by_sentences = stored(run(5), run(7, **MLM)).gap(BASELINE, ADAPTED)
+    half = math.hypot(12.706 * 5, (by_sentences.high - by_sentences.low) / 2)
+    assert runs.gap(BASELINE, ADAPTED) == pytest.approx((25, 25 - half, 25 + half), abs=0.01)
     assert runs.seed_noise() == pytest.approx(4.303 * (2 * (50 + 200) / 2) ** 0.5, abs=0.01)
     assert runs.budget(BASELINE, ADAPTED) == "2 seeds, 10 test sentences"
 
@@ -46,9 +50,18 @@ def test_folds_make_one_parse_and_missing_ones_narrow_every_test():
     assert runs.only(lambda tree: tree.id < "t5").accuracies().loc[0].tolist() == [100, 100] and len(runs.gold) == 6
 
 
-def test_only_the_runs_with_the_most_text_count():
-    runs = stored(run(1, mlm_share=0.1, **MLM), run(2, mlm_limit=50, math_text="other", **MLM), run(8, **MLM))
-    assert runs.accuracies()[ADAPTED].tolist() == [80]
+def test_the_text_with_the_most_seeds_counts_and_then_the_largest():
+    little, other = run(1, mlm_sentences=50, **MLM), run(2, mlm_sentences=9000, math_text="other", **MLM)
+    assert stored(little, run(8, **MLM)).accuracies()[ADAPTED].tolist() == [80]
+    assert stored(little, other, run(8, **MLM), run(9, seed=1, **MLM)).accuracies()[ADAPTED].tolist() == [80, 90]
+
+
+def test_the_seeds_that_would_decide_a_gap():
+    runs = stored(run(5), run(6, seed=1), run(5, **MLM))  # the first seeds agree on every sentence
+    # Seeds deviate by 7.07, so n of them give ± t(n - 1) · 10 / √n: 12.4 for five, 10.5 for six and 9.2 for seven.
+    assert runs.seeds_to_decide(BASELINE, ADAPTED, margin=10) == 7
+    assert runs.seeds_to_decide(BASELINE, ADAPTED, margin=1) is None
+    assert stored(run(5), run(5, **MLM)).seeds_to_decide(BASELINE, ADAPTED, margin=10) is None
 
 
 def test_stand_ins_fill_gaps_and_the_words_say_so():
