@@ -3,11 +3,14 @@
 python scripts/refresh.py 02 12
 """
 
+import base64
+import io
 import sys
 import tempfile
 from pathlib import Path
 
 import nbformat
+from PIL import Image
 from scorecard import CLAIMS, write_docs
 
 from nrlib.cli import main
@@ -27,8 +30,19 @@ def keep_outputs(executed: Path, source: Path) -> None:
         if cell.cell_type == "code":
             cell.execution_count = ran[cell.id].execution_count
             cell.outputs = [output for output in ran[cell.id].outputs if _WIDGET not in output.get("data", {})]
+            for output in cell.outputs:
+                if "image/png" in output.get("data", {}):
+                    output.data["image/png"] = with_palette(output.data["image/png"])
     with replacing(source) as partial:
         nbformat.write(notebook, partial)
+
+
+def with_palette(png: str) -> str:
+    """A PNG in base64, with 256 colours. A figure looks the same, and takes less than half the bytes."""
+    image = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
+    file = io.BytesIO()
+    image.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(file, "png", optimize=True)
+    return base64.b64encode(file.getvalue()).decode()
 
 
 def refresh(name: str) -> None:
