@@ -21,6 +21,7 @@ from .corpora.splits import load_splits as load_splits
 from .corpora.writers import format_tree as format_tree
 from .corpora.writers import write_trees as write_trees
 from .formulas import formula_kind as formula_kind
+from .formulas import formula_tokens as formula_tokens
 from .metrics import gain as gain
 from .metrics import score as score
 from .metrics import score_by_type as score_by_type
