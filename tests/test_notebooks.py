@@ -14,10 +14,11 @@ import pytest
 from nrlib import Estimate
 from nrlib.runs import load_results, load_table
 from nrlib.runs.notebooks import Notebook
+from nrlib.runs.results import read_result
 
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
-CLAIMS_FROM_SWEEPS = ["02", "03", "04", "05", "07"]  # their claims are the same in every profile
+CLAIMS_FROM_SWEEPS = ["02", "03", "04", "05", "07", "12", "13", "14"]  # their claims are the same in every profile
 
 
 def outputs(path):
@@ -29,7 +30,7 @@ def has_figure(path):
 
 
 def claims_of(folder):
-    claims = json.loads((Path(folder) / "result.json").read_text(encoding="utf-8"))["claims"]
+    claims = read_result(Path(folder) / "result.json")["claims"]
     return [(claim["text"], str(Estimate(*claim["ours"])), claim["verdict"], claim["budget"]) for claim in claims]
 
 
@@ -69,7 +70,7 @@ def test_notebook_02_takes_your_own_problems_and_tabulates_your_own_sweep(nrlib)
     own = ("-p", "problems", "own", "-p", "results", "runs/mine")
     status, _, error = nrlib("run", "02", "-p", "profile", "smoke", *own, "--out", "out")
     assert status == 0, error
-    claims = json.loads(Path("out/result.json").read_text(encoding="utf-8"))["claims"]
+    claims = read_result(Path("out/result.json"))["claims"]
     assert [claim["verdict"] for claim in claims] == ["fails", "undecided"]  # LM solves nothing, and beats nothing
     assert {claim["conditions"] for claim in claims} == {"tiny, operators +-, LM = lookup"}
     assert load_table("out", "predictions").input.tolist() == ["2 × 3"]

@@ -17,7 +17,7 @@ from nrlib.runs.notebooks import Notebook
 from nrlib.runs.provenance import MadeBy, Survey, code_version
 from nrlib.runs.results import FORMAT_VERSION, UNKNOWN, effective_settings, read_result
 from nrlib.storage import variables
-from nrlib.storage.files import read_json, write_json
+from nrlib.storage.files import read_json, user_path, write_json
 from nrlib.storage.fingerprints import digest
 from nrlib.storage.stages import StageBusy
 
@@ -131,7 +131,7 @@ class Job:
         if (self.folder / folders.RESULT).exists():
             result = read_result(self.folder / folders.RESULT)
             own = [self.folder / name for name in result["files"]] if result["made_by"] else []
-        inputs = {Path(text).expanduser().resolve() for text in survey.inputs(self.parameters)}
+        inputs = {user_path(text).resolve() for text in survey.inputs(self.parameters)}
         folders.set_aside(self.folder, [file for file in own if file.resolve() not in inputs])
 
     def _execute(self, made_by: MadeBy, environment: Mapping[str, str], stop: threading.Event) -> None:
