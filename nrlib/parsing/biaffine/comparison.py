@@ -123,12 +123,7 @@ class StoredParses:
         training. If they share two or more seeds, the gap is the mean over those, and the luck is their spread.
         Otherwise the gap is that of their first seeds, and the luck is `seed_noise`.
         """
-        by_sentences = gain(self.gold, self.first(worse), self.first(better))
-        seeds = self._shared_seeds(worse, better)
-        if len(seeds) < 2:
-            return _widened(by_sentences, self.seed_noise())
-        by_seeds = Estimate.of_mean(self._accuracies[better][seed] - self._accuracies[worse][seed] for seed in seeds)
-        return _widened(by_seeds, _half_width(by_sentences))
+        return self._with_luck(worse, better, gain(self.gold, self.first(worse), self.first(better)))
 
     def seeds_to_decide(self, worse: str, better: str, margin: float) -> int | None:
         """How many seeds of each setting would give their `gap` a verdict, if it and `seed_noise` stayed as they are.
@@ -138,15 +133,15 @@ class StoredParses:
         Returns:
             None if no setting has two seeds, or if even 100 would not do, so that it takes more test sentences.
         """
-        value = self.gap(worse, better).value
-        widest = max(value, margin - value)
-        by_sentences = _half_width(gain(self.gold, self.first(worse), self.first(better)))
         deviation, freedom = self._seed_deviation()
         if not freedom:
             return None
+        by_sentences = gain(self.gold, self.first(worse), self.first(better))
+        value = self._with_luck(worse, better, by_sentences).value
+        widest = max(value, margin - value)
         for seeds in range(2, _MOST_SEEDS + 1):
             by_seeds = stdtrit(seeds - 1, 0.975) * deviation * math.sqrt(2 / seeds)
-            if math.hypot(by_seeds, by_sentences) < widest:
+            if math.hypot(by_seeds, _half_width(by_sentences)) < widest:
                 return seeds
         return None
 
@@ -178,6 +173,14 @@ class StoredParses:
 
     def _runs(self) -> pd.DataFrame:
         return pd.concat(rows.head(1) for seeds in self._rows.values() for rows in seeds.values())
+
+    def _with_luck(self, worse: str, better: str, by_sentences: Estimate) -> Estimate:
+        """The `gap`, given the bootstrap of the two settings' first seeds."""
+        seeds = self._shared_seeds(worse, better)
+        if len(seeds) < 2:
+            return _widened(by_sentences, self.seed_noise())
+        by_seeds = Estimate.of_mean(self._accuracies[better][seed] - self._accuracies[worse][seed] for seed in seeds)
+        return _widened(by_seeds, _half_width(by_sentences))
 
     def _seed_deviation(self) -> tuple[float, int]:
         """The standard deviation over seeds, pooled over the settings, and its degrees of freedom."""
