@@ -60,8 +60,8 @@ def _genre_sentences(genres: list[str]) -> list[str]:
     documents = [document for genre in genres for document in _genre_documents(genre)]
     sentences = prose(pinned_sentences(lists.download(documents)))
     # Other years repeat some sentences of the kept-out ones, and textbooks quote some.
-    kept_out = {_letters(tree.text) for tree in load_treebank("entrance") if is_kept_out(tree)}
-    return [text for text in sentences if _letters(text) not in kept_out]
+    kept_out = {letters(tree.text) for tree in load_treebank("entrance") if is_kept_out(tree)}
+    return [text for text in sentences if letters(text) not in kept_out]
 
 
 def _genre_documents(genre: str) -> list[lists.Document]:
@@ -75,7 +75,7 @@ def _genre_documents(genre: str) -> list[lists.Document]:
     raise unknown("genre", genre, GENRES)
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     """What two copies of a sentence share, whatever their spaces and punctuation."""
     return "".join(filter(str.isalnum, text))
 

@@ -34,17 +34,36 @@ class Batch(NamedTuple):
         return (holds & in_a_word[:, None]).float()
 
 
+def padded_rows(examples: Sequence[Example]) -> Tensor:
+    """The network's input, (batch, tokens, 4), padded to the longest example."""
+    inputs = [sentence_rows(token.rows for token in example) for example in examples]
+    rows = np.full((len(examples), max(map(len, inputs)), 4), PADDING)
+    for index, own in enumerate(inputs):
+        rows[index, : len(own)] = own
+    return torch.from_numpy(rows)
+
+
 def collate(examples: Sequence[Example], device: torch.device) -> Batch:
     """Pad examples that have arcs to the longest of them."""
-    inputs = [sentence_rows(token.rows for token in example) for example in examples]
+    rows = padded_rows(examples).numpy()
     gold_arcs = [[token.arc for token in example if token.arc] for example in examples]
-    rows = np.full((len(examples), max(map(len, inputs)), 4), PADDING)
     starts = np.zeros(rows.shape[:2], bool)
     arcs = np.full((len(examples), max(map(len, gold_arcs))), NO_ARC)
     for index, example in enumerate(examples):
-        rows[index, : len(inputs[index])] = inputs[index]
         word_starts = rows[index, :, -1] > INNER
         starts[index, word_starts] = [token.arc is not None for token in example]
         targets = [head * len(LABELS) + label for head, label in gold_arcs[index][:-1]]
         arcs[index, : len(targets)] = targets
     return Batch(*(torch.from_numpy(array).to(device) for array in (rows, starts, arcs)))
+
+
+def arc_chances(examples: Sequence[Example], batch: Batch) -> Tensor:
+    """(batch, dependent, head × label): a teacher's chances where an arc has them, and otherwise 1 at the gold arc."""
+    size = batch.arcs.shape[1]
+    chances = np.zeros((len(examples), size, size * len(LABELS)), np.float32)
+    for index, (example, gold) in enumerate(zip(examples, batch.arcs.tolist(), strict=True)):
+        dependents = [token for token in example if token.arc][:-1]
+        for dependent, token in enumerate(dependents):
+            for choice, chance in token.choices or [(gold[dependent], 1.0)]:
+                chances[index, dependent, choice] = chance
+    return torch.from_numpy(chances).to(batch.arcs.device)

@@ -16,6 +16,7 @@ class Token(NamedTuple):
     word: TaggedWord
     rows: tuple[Row, ...]  # one for each of its subwords
     arc: tuple[int, int] | None = None  # the head and label of the bunsetsu that starts at this word, if one does
+    choices: tuple[tuple[int, float], ...] = ()  # a teacher's likeliest arcs, as (head × len(LABELS) + label, chance)
 
 
 Example = list[Token]

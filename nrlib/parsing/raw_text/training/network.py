@@ -63,13 +63,17 @@ class Network(nn.Module):
             Each token's logit of starting a bunsetsu, (batch, tokens), and its roles, (batch, tokens, 5 × ROLE_WIDTH).
         """
         pieces, tags = rows[..., 0], rows[..., 1:]
-        embedded = self.pieces(pieces) + self.tags(tags).sum(dim=-2) + self.positions.weight[: rows.shape[1]]
-        hidden = self.dropout(self.norm(embedded))
-        for layer in self.layers:
-            hidden = layer(hidden, src_key_padding_mask=tags[..., -1] == PADDING)
+        hidden = self.encode(self.pieces(pieces) + self.tags(tags).sum(dim=-2), rows)
         mixed = self.dropout(functional.gelu(self.mix(hidden)))
         out = self.out(mixed).float()
         return out[..., 0], out[..., 1:]
+
+    def encode(self, embedded: Tensor, rows: Tensor) -> Tensor:
+        """The top layer's vectors for the `embedded` tokens, both (batch, tokens, width). `rows` shows the padding."""
+        hidden = self.dropout(self.norm(embedded + self.positions.weight[: rows.shape[1]]))
+        for layer in self.layers:
+            hidden = layer(hidden, src_key_padding_mask=rows[..., -1] == PADDING)
+        return hidden
 
     def arc_scores(self, roles: Tensor, members: Tensor) -> Tensor:
         """Score every labelled arc between the given bunsetsu.

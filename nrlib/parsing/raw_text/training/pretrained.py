@@ -8,7 +8,7 @@ from transformers import AutoModel
 
 from nrlib.parsing.raw_text import MAX_POSITIONS
 from nrlib.parsing.raw_text.training.network import Network
-from nrlib.parsing.raw_text.training.subwords import encoder_pieces
+from nrlib.parsing.raw_text.training.subwords import encoder_ids, encoder_pieces
 from nrlib.parsing.raw_text.vocabulary import Vocabulary
 from nrlib.storage.hub import from_hub
 
@@ -45,14 +45,19 @@ def pretrained_network(encoder: str, vocabulary: Vocabulary, *, layers: int = 0,
         heads=bert.config.num_attention_heads,
     )
     source = bert.state_dict()
-    piece_ids = {piece: index for index, (piece, _) in enumerate(encoder_pieces(encoder))}
-    kept_ids = [piece_ids[piece] for piece, _ in vocabulary.pieces]
     first_position = 2 if "roberta" in bert.config.model_type else 0  # RoBERTa counts on from its padding id
-    weights = _embedding_weights(source, kept_ids, first_position)
+    weights = _embedding_weights(source, encoder_ids(encoder, vocabulary), first_position)
     for layer in range(len(network.layers)):
         weights |= _layer_weights(source, layer)
     network.load_state_dict(weights, strict=False)
     return network
+
+
+def mask_embedding(encoder: str) -> Tensor:
+    """The encoder's vector for a hidden subword, (width,)."""
+    bert = from_hub(AutoModel.from_pretrained, encoder, dtype=torch.float32)
+    pieces = [piece for piece, _ in encoder_pieces(encoder)]
+    return bert.get_input_embeddings().weight[pieces.index("<mask>")].detach().clone()
 
 
 def _embedding_weights(source: Mapping[str, Tensor], kept_ids: list[int], first_position: int) -> dict[str, Tensor]:

@@ -44,6 +44,12 @@ def encoder_pieces(encoder: str) -> list[tuple[str, float]]:
     return [(piece, round(score, 3)) for piece, score in tokenizer["model"]["vocab"]]
 
 
+def encoder_ids(encoder: str, vocabulary: Vocabulary) -> list[int]:
+    """For each of a vocabulary's subwords, its row in the encoder's embeddings."""
+    ids = {piece: index for index, (piece, _) in enumerate(encoder_pieces(encoder))}
+    return [ids[piece] for piece, _ in vocabulary.pieces]
+
+
 def _is_useful(piece: str) -> bool:
     """Japanese in the characters of Shift_JIS, which leaves out most Chinese; and short runs of letters or digits."""
     if _KANA_KANJI_AND_MARKS.fullmatch(piece):
