@@ -16,6 +16,7 @@ from nrlib.parsing.morphemes import STAND_IN, tagger
 from nrlib.parsing.unmarked import all_formula_spans
 
 _TO_FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}
+_CHARACTER = regex.compile(r"\X")  # with its combining marks
 _COMMA = re.compile(r"，(?!\d{3})|(?<!\d)，")  # but not that of 1,000
 _FULL_STOP = re.compile(r"．(?![０-９Ａ-Ｚａ-ｚ])")  # but not that of 0.5 or example.com
 
@@ -109,7 +110,7 @@ def _normalised_parts(chunks: Sequence[str]) -> Iterator[tuple[str, _Origin]]:
     for chunk in chunks:
         offset = position
         for start, end in [*all_formula_spans(chunk), (len(chunk), len(chunk))]:
-            for character in regex.findall(r"\X", chunk[position - offset : start]):  # with its combining marks
+            for character in _CHARACTER.findall(chunk[position - offset : start]):
                 yield _normalised_character(character), _Origin(position, position + len(character))
                 position += len(character)
             if end > start:
