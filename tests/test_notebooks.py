@@ -18,7 +18,7 @@ from nrlib.runs.results import read_result
 
 ROOT = Path(__file__).parent.parent
 NOTEBOOKS = sorted(path.stem for path in (ROOT / "notebooks").glob("*.ipynb"))
-CLAIMS_FROM_SWEEPS = ["02", "03", "04", "05", "07", "12", "13", "14"]  # their claims are the same in every profile
+CLAIMS_FROM_SWEEPS = ["02", "03", "04", "05", "07", "14"]  # their claims are the same in every profile
 
 
 def outputs(path):
@@ -51,6 +51,17 @@ def test_every_notebook_runs_at_smoke_and_so_do_its_solutions(nrlib, name):
     assert "mean nothing" in str(outputs("out/executed.ipynb"))
     if name[:2] in CLAIMS_FROM_SWEEPS:  # so the scorecard cannot fall behind the committed runs
         assert claims_of("out") == claims_of(ROOT / "data/results/notebooks" / name)
+
+
+def test_the_parsing_claims_are_of_the_committed_runs():
+    """At smoke, notebooks 12 and 13 score other sentences, since the exams are a download."""
+    runs = load_results("parsing/adapted"), load_results("parsing/baseline")
+    adapted, baseline = (table.set_index("seed").math_unforced_accuracy for table in runs)
+    table_3, errors = (
+        read_result(next(ROOT.glob(f"data/results/notebooks/{number}_*/result.json")))["claims"] for number in (12, 13)
+    )
+    assert table_3[0]["ours"][0] == pytest.approx((adapted - baseline).mean())
+    assert table_3[0]["budget"] == errors[0]["budget"] == f"{len(baseline)} seeds, 3,710 test sentences"
 
 
 def test_table_3_has_all_its_entries_and_its_claims_three_seeds():

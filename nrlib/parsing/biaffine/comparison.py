@@ -59,7 +59,7 @@ class StoredParses:
 
     Args:
         heads: `load_table(folder, "heads")` of the runs.
-        stand_ins: The same of other runs on the same trees, for the settings and seeds that the first lack.
+        stand_ins: The same of other runs on the same trees, for the settings that the first lack.
         math_corpus: Where the gold trees are, if not where the runs say.
 
     Attributes:
@@ -80,8 +80,7 @@ class StoredParses:
         self._math_corpus = corpora[0]
         if stand_ins is not None:
             for name, seeds in _by_setting(stand_ins[stand_ins.math_corpus == self._math_corpus]).items():
-                for seed, rows in seeds.items():
-                    self._rows.setdefault(name, {}).setdefault(seed, rows)
+                self._rows.setdefault(name, seeds)
 
         tables = [rows for seeds in self._rows.values() for rows in seeds.values()]
         shared_ids = set.intersection(*(set(rows.id) for rows in tables))
@@ -97,6 +96,10 @@ class StoredParses:
             wanted = f"mlm={mlm}, formulas={formulas} and {'a' if has_math_trees else 'no'} fold"
             raise NrlibError(f"the runs lack the setting {setting}: run notebook 12 with {wanted}")
         return next(iter(self.parses[setting].values()))
+
+    def shared_seeds(self, first: str, second: str) -> list[int]:
+        """The seeds with which both settings have run, ascending."""
+        return [seed for seed in self.parses.get(first, {}) if seed in self.parses.get(second, {})]
 
     def only(self, is_wanted: Callable[[Sentence], bool]) -> Self:
         """The same runs, on those gold trees for which `is_wanted` is true."""
@@ -147,7 +150,7 @@ class StoredParses:
 
     def budget(self, worse: str, better: str) -> str:
         """In words, the seeds and sentences that the `gap` between two settings rests on."""
-        seeds = len(self._shared_seeds(worse, better))
+        seeds = len(self.shared_seeds(worse, better))
         counted = f"{seeds} seeds" if seeds > 1 else "one seed"
         return f"{counted}, {len(self.gold):,} test sentences"
 
@@ -176,7 +179,7 @@ class StoredParses:
 
     def _with_luck(self, worse: str, better: str, by_sentences: Estimate) -> Estimate:
         """The `gap`, given the bootstrap of the two settings' first seeds."""
-        seeds = self._shared_seeds(worse, better)
+        seeds = self.shared_seeds(worse, better)
         if len(seeds) < 2:
             return _widened(by_sentences, self.seed_noise())
         by_seeds = Estimate.of_mean(self._accuracies[better][seed] - self._accuracies[worse][seed] for seed in seeds)
@@ -188,9 +191,6 @@ class StoredParses:
         freedom = sum(len(values) - 1 for values in repeated)
         squares = sum((len(values) - 1) * variance(values) for values in repeated)
         return math.sqrt(squares / max(freedom, 1)), freedom
-
-    def _shared_seeds(self, first: str, second: str) -> list[int]:
-        return [seed for seed in self.parses.get(first, {}) if seed in self.parses.get(second, {})]
 
     def _keep(self, trees: Iterable[Sentence]) -> None:
         self.gold = Treebank(trees)

@@ -67,7 +67,7 @@ def test_the_seeds_that_would_decide_a_gap():
 def test_stand_ins_fill_gaps_and_the_words_say_so():
     ours = pd.concat([run(1), run(2, seed=1), run(3, **MLM)])
     runs = stored(run(9, seed=5, encoder="/models/mine", layers=6, epochs=5.0), stand_ins=ours)
-    assert list(runs.parses[BASELINE]) == [5, 0, 1] and ADAPTED in runs
+    assert list(runs.parses[BASELINE]) == [5] and ADAPTED in runs  # ours would be no seeds of that experiment
     assert runs.conditions() == "6 layers of mine or bert, tested on gold.jsonl"
     assert runs.training() == "64 trees of WAC; epochs: 5 or 1; MLM on 2,000 sentences"
 
