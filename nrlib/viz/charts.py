@@ -1,6 +1,7 @@
 """Learning curves and accuracies."""
 
 from collections.abc import Mapping
+from itertools import cycle
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -16,9 +17,10 @@ def learning_curves(
     for name, history in histories.items():
         left.plot(history.examples, history.loss, marker="o", markersize=4, label=name)
         right.plot(history.examples, history.score, marker="o", markersize=4, clip_on=False)
-    for name, level in (baselines or {}).items():
-        right.axhline(level, color=INK, linestyle="--", linewidth=1)
-        right.annotate(name, (0.01, level + 1), xycoords=right.get_yaxis_transform(), va="bottom", size=9)
+    if baselines:
+        for (name, level), style in zip(baselines.items(), cycle(["--", ":", "-."])):
+            right.axhline(level, color=INK, linestyle=style, linewidth=1, label=name)
+        right.legend(fontsize=9)
     left.set(xlabel="training examples seen", ylabel="training loss", ylim=(0, None))
     right.set(xlabel="training examples seen", ylabel="validation accuracy (%)", ylim=(0, 100))
     for axes in (left, right):
