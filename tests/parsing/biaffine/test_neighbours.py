@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from nrlib import NrlibError
+from nrlib import DATA, NrlibError
 from nrlib.parsing import Encoder, FormulaIndex
 
 SENTENCES = ["$x$のねは$1$だ", "なにもない", "$y$をとる", "$ x $をみる", "これは$2$だ"]
@@ -81,3 +81,11 @@ def test_a_compact_file_is_never_laid_over_other_pretrained_weights(adapted, pre
     pretrained(seed=1)
     with pytest.raises(NrlibError, match="no longer has the weights"):
         FormulaIndex.load("compact.safetensors").nearest("あの$z$")
+
+
+@pytest.mark.parametrize(("formula", "twin"), [(r"$\sqrt{2}$", r"$\sqrt{3}$"), ("$ABC$", "$ABCD$")])
+def test_the_bundled_exprbert_finds_formulas_that_look_alike(formula, twin):
+    index = FormulaIndex.load(DATA / "results/adapted_formulas/formulas=exprbert/formulas.safetensors")
+    firsts = index.table.drop_duplicates("sentence")  # a known sentence needs no encoder
+    sentence = firsts[firsts.formula == formula].sentence.iloc[0]
+    assert twin in set(index.nearest(sentence).formula)
