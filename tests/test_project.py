@@ -88,7 +88,7 @@ def test_a_wheel_carries_the_notebooks_and_data(tmp_path):
 
 def test_the_scorecard_and_the_manuals_figures_are_up_to_date():
     assert all(path.read_bytes() == headline_figure(notebook) for notebook, path in FIGURES.items())
-    assert PAGE.read_text(encoding="utf-8") == scorecard() and scorecard().count("](../notebooks/12") == 10
+    assert PAGE.read_text(encoding="utf-8") == scorecard() and scorecard().count("](../notebooks/12") == 12
 
 
 def test_export_names_the_extra_that_it_needs(nrlib, monkeypatch):
