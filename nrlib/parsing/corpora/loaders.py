@@ -1,5 +1,6 @@
 """Treebanks by name: our own, and the Wikipedia Annotated Corpus."""
 
+import gzip
 import hashlib
 import re
 import tarfile
@@ -9,6 +10,7 @@ from pathlib import Path
 from nrlib.errors import unknown
 from nrlib.parsing.corpora.document_lists import MATH_DOCUMENTS, MORE_MATH_DOCUMENTS
 from nrlib.parsing.corpora.entrance import load_entrance_trees
+from nrlib.parsing.corpora.jsonl import read_jsonl
 from nrlib.parsing.corpora.knp import read_knp
 from nrlib.parsing.corpora.readers import read_trees
 from nrlib.parsing.corpora.standoff import read_standoff
@@ -24,6 +26,7 @@ _WAC_SPLITS = {"train": "train.id", "validation": "dev.id", "test": "test.id"}
 
 _TREEBANKS = {"exam": "treebank", "prose": "prose_treebank", "web": "web_treebank", "scope": "scope_treebank"}
 OPEN_TREES = DATA / "open_treebank"
+_PROBLEM_TREES = DATA / "problem_treebank.jsonl.gz"
 CORPORA = ("wac", "treebank", "treebank+prose", "entrance")  # the names that `load_corpus` does not take for paths
 
 
@@ -31,16 +34,18 @@ def load_treebank(part: str = "exam") -> Treebank:
     """One of our treebanks, all model-labelled. docs/treebank.md has their data cards.
 
     Args:
-        part: `exam`, `prose`, `web` or `scope`, which are model-written and bundled. Or one of real sentences,
-            whose text is downloaded once: `entrance` (entrance-exam problems, CC BY-NC-SA 4.0) or `open`
-            (the open math documents, each under its own licence).
+        part: `exam`, `problems`, `prose`, `web` or `scope`, which are model-written and bundled. Or one of real
+            sentences, whose text is downloaded once: `entrance` (entrance-exam problems, CC BY-NC-SA 4.0) or
+            `open` (the open math documents, each under its own licence).
     """
     if part == "entrance":
         return load_entrance_trees()
     if part == "open":
         return read_standoff(OPEN_TREES, MATH_DOCUMENTS, MORE_MATH_DOCUMENTS)
+    if part == "problems":
+        return Treebank(read_jsonl(gzip.decompress(_PROBLEM_TREES.read_bytes()).decode(), str(_PROBLEM_TREES)))
     if part not in _TREEBANKS:
-        raise unknown("treebank", part, [*_TREEBANKS, "entrance", "open"])
+        raise unknown("treebank", part, [*_TREEBANKS, "problems", "entrance", "open"])
     return read_trees(DATA / _TREEBANKS[part])
 
 
