@@ -12,7 +12,7 @@ from nrlib.viz.theme import INK, PALETTE, PAPERS, new_figure
 def learning_curves(
     histories: Mapping[str, pd.DataFrame], title: str, baselines: Mapping[str, float] | None = None
 ) -> Figure:
-    """The training loss and validation accuracy in histories that `train` returned, with dashed `baselines`."""
+    """The training loss and validation accuracy in histories that `train` returned, with a line at each baseline."""
     figure, (left, right) = new_figure(9, 3.4, ncols=2)
     for name, history in histories.items():
         left.plot(history.examples, history.loss, marker="o", markersize=4, label=name)
