@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import regex
@@ -43,12 +44,12 @@ class Token(NamedTuple):
     is_formula: bool = False
 
 
-class _Origin(NamedTuple):
-    """The character or formula from which a normalised character came."""
+class _Pieces(NamedTuple):
+    """A text cut into characters and whole formulas."""
 
-    start: int
-    end: int
-    is_formula: bool = False
+    typed: list[str]
+    normalised: list[str]  # what MeCab reads for each
+    formulas: set[int]  # the indices of those that are formulas
 
 
 # In mathematics, とおく is と ("as") and おく ("put"), never the dictionary's "far".
@@ -66,19 +67,24 @@ def tokenize(chunks: Sequence[str]) -> list[Token]:
         Its words, with offsets into the joined parts. A formula is one word. Spaces and control characters are no
         words, and no word starts inside a character, as the 2 of ㎠ would.
     """
-    normalised, origins = _normalise(chunks)
+    pieces = _cut(chunks)
+    offsets = list(accumulate(map(len, pieces.typed), initial=0))
+    piece_of = [index for index, part in enumerate(pieces.normalised) for _ in part]  # for each normalised character
+    normalised = _FULL_STOP.sub("。", _COMMA.sub("、", "".join(pieces.normalised)))
+
     tokens: list[Token] = []
     position = 0
     for surface, entry in _dictionary_words(normalised):
         position = normalised.index(surface, position)
-        first, last = origins[position], origins[position + len(surface) - 1]
+        first, last = piece_of[position], piece_of[position + len(surface) - 1]
+        start, end = offsets[first], offsets[last + 1]
         position += len(surface)
-        if tokens and first.start == tokens[-1].start:
-            tokens[-1] = tokens[-1]._replace(end=last.end)
-            continue
-        if tokens and first.start < tokens[-1].end:  # the two words share a character, which goes to the second
-            tokens[-1] = tokens[-1]._replace(end=first.start)
-        tokens.append(Token(first.start, last.end, surface, entry, first.is_formula))
+        if tokens and start < tokens[-1].end:  # this word shares a character with the last
+            if start == tokens[-1].start:
+                tokens[-1] = tokens[-1]._replace(end=end)
+                continue
+            tokens[-1] = tokens[-1]._replace(end=start)
+        tokens.append(Token(start, end, surface, entry, first in pieces.formulas))
     return tokens
 
 
@@ -95,28 +101,25 @@ def _entry(features: str) -> Entry:
     return Entry(*features.split(",", len(Entry._fields) - 1))
 
 
-def _normalise(chunks: Sequence[str]) -> tuple[str, list[_Origin]]:
-    """The text as the dictionary expects it, and the origin of each of its characters."""
-    parts, origins = [], []
-    for part, origin in _normalised_parts(chunks):
-        parts.append(part)
-        origins += [origin] * len(part)
-    return _FULL_STOP.sub("。", _COMMA.sub("、", "".join(parts))), origins
-
-
-def _normalised_parts(chunks: Sequence[str]) -> Iterator[tuple[str, _Origin]]:
-    """MeCab joins no words across a space, yet still sees each in the other's context."""
-    position = 0
+def _cut(chunks: Sequence[str]) -> _Pieces:
+    """A space parts the chunks. MeCab joins no words across it, yet still sees each in the other's context."""
+    typed: list[str] = []
+    normalised: list[str] = []
+    formulas = set()
     for chunk in chunks:
-        offset = position
+        position = 0
         for start, end in [*all_formula_spans(chunk), (len(chunk), len(chunk))]:
-            for character in _CHARACTER.findall(chunk[position - offset : start]):
-                yield _normalised_character(character), _Origin(position, position + len(character))
-                position += len(character)
+            characters = _CHARACTER.findall(chunk[position:start])
+            typed += characters
+            normalised += map(_normalised_character, characters)
             if end > start:
-                yield f" {STAND_IN} ", _Origin(position, offset + end, is_formula=True)
-                position = offset + end
-        yield " ", _Origin(position, position)
+                formulas.add(len(typed))
+                typed.append(chunk[start:end])
+                normalised.append(f" {STAND_IN} ")
+            position = end
+        typed.append("")
+        normalised.append(" ")
+    return _Pieces(typed, normalised, formulas)
 
 
 @lru_cache(maxsize=20_000)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 SCALE = ":scale"  # after a quantised matrix's name
+MULTIPLIED_LEVELS = 63  # processors without VNNI overflow when they multiply weights of a full 8 bits
 
 
 def quantised(name: str, matrix: np.ndarray, levels: int = 127) -> dict[str, np.ndarray]:

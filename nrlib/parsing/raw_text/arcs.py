@@ -5,7 +5,7 @@ block at a time, and each block is read again as a short sentence: with its neig
 """
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -42,5 +42,5 @@ def find_arcs(network: OnnxNetwork, bunsetsu: Sequence[Sequence[Row]], roles: np
 
 def _summed(roles: np.ndarray, bunsetsu: Sequence[Sequence[Row]]) -> np.ndarray:
     """A bunsetsu's roles are the sums of its subwords'. The opening and closing tokens belong to none."""
-    first_tokens = list(accumulate(map(len, bunsetsu[:-1]), initial=1))
-    return np.add.reduceat(roles[:-1], first_tokens)
+    boundaries = accumulate(map(len, bunsetsu), initial=1)
+    return np.array([np.add.reduce(roles[start:end]) for start, end in pairwise(boundaries)])

@@ -34,14 +34,15 @@ def decode(size: int, scores_among: Callable[[np.ndarray, int], np.ndarray], blo
     reachable = [size - 1]
     for end in range(size - 1, 0, -block_size):
         block = range(max(0, end - block_size), end)
-        candidates = np.array(sorted({*block, *reachable[-_NEAREST:], *reachable[:_LAST]}))
-        scores = scores_among(candidates, end)[: len(block)].astype(np.float64)
+        candidates = sorted({*block, *reachable[-_NEAREST:], *reachable[:_LAST]})
+        scores = scores_among(np.array(candidates), end)[: len(block)].astype(np.float64)
         probabilities = _head_probabilities(scores)
         settled = _FORCED * np.eye(len(candidates), k=1)[len(block) :]  # each reachable head keeps its arc to the next
-        heads = best_tree(np.vstack([np.log(probabilities + 1e-12), settled]))
+        heads = best_tree(np.concatenate([np.log(probabilities + 1e-12), settled]))
+        labels = scores.argmax(axis=2)
         for row in reversed(range(len(block))):
             column = heads[row]
-            arc = Arc(int(candidates[column]), int(scores[row, column].argmax()), float(probabilities[row, column]))
+            arc = Arc(candidates[column], labels.item(row, column), probabilities.item(row, column))
             arcs[block[row]] = arc
             while reachable[-1] != arc.head:
                 reachable.pop()

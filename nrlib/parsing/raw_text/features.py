@@ -38,6 +38,7 @@ def _word_tags(entry: Entry) -> Tags:
     return f"{entry.pos}-{entry.subclass}", entry.inflection, meaning[0] if meaning else "*"
 
 
+@lru_cache(maxsize=256)  # a text names the same few variables again and again
 def _formula_tags(formula: str) -> Tags:
     """Its kind, since a relation can be a clause; and the sentence's punctuation, if the formula holds it."""
     is_mathml = formula.startswith("<")

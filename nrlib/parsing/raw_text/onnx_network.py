@@ -7,8 +7,8 @@ import numpy as np
 import onnx
 import onnxruntime
 
-from nrlib.parsing.raw_text import MAX_DISTANCE, ROLE_WIDTH
-from nrlib.storage.quantisation import SCALE
+from nrlib.parsing.raw_text import ROLE_WIDTH
+from nrlib.storage.quantisation import MULTIPLIED_LEVELS, SCALE, quantised
 
 # Training shows few long sentences, so those are read in windows of subwords, each with a margin on both sides.
 _WINDOW, _MARGIN = 80, 24
@@ -19,11 +19,9 @@ _GRAPH = """
 network (float[1, tokens, width] embedded) => (float[1, tokens, outputs] out) {{
     hidden0 = LayerNormalization(embedded, norm_weight, norm_bias)
     {layers}
-    mixed = MatMul(hidden{last}, mix_weight)
-    shifted = Add(mixed, mix_bias)
-    activated = Gelu(shifted)
-    projected = MatMul(activated, out_weight)
-    out = Add(projected, out_bias)
+    mixed = {linear}(hidden{last}, {mix})
+    activated = Gelu(mixed)
+    out = {linear}(activated, {out})
 }}"""
 _LAYER = """
     qkv{n} = {linear}(hidden{n}, {self_attn_in_proj})
@@ -38,6 +36,7 @@ _LAYER = """
     summed{n} = Add(narrowed{n}, middle{n})
     hidden{next} = LayerNormalization(summed{n}, layers_{n}_norm2_weight, layers_{n}_norm2_bias)
 """
+_LINEAR = "com.microsoft.DynamicQuantizeMatMul"
 
 
 class OnnxNetwork:
@@ -58,6 +57,9 @@ class OnnxNetwork:
         self._tag_embeddings = weights.pop("tags.weight")
         self._position_embeddings = weights.pop("positions.weight")
         self._distance_bias = weights.pop("distance")
+        self._distance_bias[0] = -np.inf  # the bias of every head that does not come later
+        for name in ("mix.weight", "out.weight"):  # these are stored as floats, since fine-tuning changes them
+            weights |= quantised(name, weights[name], MULTIPLIED_LEVELS)
         self._session = _session(shape, weights)
 
     def encode(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -82,17 +84,19 @@ class OnnxNetwork:
         Returns:
             (n dependents, n heads, labels), with -inf where the head does not come after the dependent.
         """
-        chosen = roles[among].reshape(len(among), -1, ROLE_WIDTH)
-        as_head, as_dependent = chosen[:, 0], chosen[:, 1:]
-        products = (as_dependent @ as_head.T).transpose(0, 2, 1)
+        by_role = roles[among].reshape(len(among), -1, ROLE_WIDTH).transpose(1, 0, 2)
+        as_head, as_dependent = by_role[0], by_role[1:]
+        products = (as_dependent @ as_head.T).transpose(1, 2, 0)
         distance = among - among[:, None]
-        scores = products / ROLE_WIDTH**0.5 + self._distance_bias[distance.clip(0, MAX_DISTANCE)]
-        return np.where(distance[..., None] > 0, scores, -np.inf)
+        return products / ROLE_WIDTH**0.5 + self._distance_bias.take(distance, axis=0, mode="clip")
 
     def _run(self, rows: np.ndarray) -> np.ndarray:
-        pieces, tags = rows[:, 0], rows[:, 1:]
-        embedded = self._piece_embeddings[pieces] * self._piece_scales[pieces, None]
-        embedded = embedded + self._tag_embeddings[tags].sum(axis=1) + self._position_embeddings[: len(rows)]
+        pieces, *tags = rows.T
+        embedded = self._piece_embeddings.take(pieces, axis=0).astype(np.float32)
+        embedded *= self._piece_scales.take(pieces)[:, None]
+        embedded += self._position_embeddings[: len(rows)]
+        for tag in tags:
+            embedded += self._tag_embeddings.take(tag, axis=0)
         (out,) = self._session.run(None, {"embedded": embedded[None]})
         return out[0]
 
@@ -110,7 +114,8 @@ class OnnxNetwork:
 
 def _session(shape: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> onnxruntime.InferenceSession:
     layers = "".join(_layer(n, int(shape["heads"])) for n in range(shape["layers"]))
-    model = onnx.parser.parse_model(_GRAPH.format(layers=layers, last=shape["layers"]))
+    top = {name: _linear_weights(name) for name in ("mix", "out")}
+    model = onnx.parser.parse_model(_GRAPH.format(layers=layers, last=shape["layers"], linear=_LINEAR, **top))
     for name, array in weights.items():
         name = name.replace(".", "_").replace(":", "_")
         model.graph.initializer.append(onnx.numpy_helper.from_array(array.T, name))  # torch keeps matrices transposed
@@ -125,8 +130,10 @@ def _session(shape: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> onn
 
 
 def _layer(n: int, heads: int) -> str:
-    arguments = {}
-    for name in ("self_attn_in_proj", "self_attn_out_proj", "linear1", "linear2"):
-        prefix = f"layers_{n}_{name}"
-        arguments[name] = f"{prefix}_weight, {prefix}_weight_scale, , {prefix}_bias"  # the gap is an unused zero point
-    return _LAYER.format(n=n, next=n + 1, heads=heads, linear="com.microsoft.DynamicQuantizeMatMul", **arguments)
+    names = ("self_attn_in_proj", "self_attn_out_proj", "linear1", "linear2")
+    arguments = {name: _linear_weights(f"layers_{n}_{name}") for name in names}
+    return _LAYER.format(n=n, next=n + 1, heads=heads, linear=_LINEAR, **arguments)
+
+
+def _linear_weights(name: str) -> str:
+    return f"{name}_weight, {name}_weight_scale, , {name}_bias"  # the gap is an unused zero point
