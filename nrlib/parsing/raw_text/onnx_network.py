@@ -93,7 +93,7 @@ class OnnxNetwork:
     def _run(self, rows: np.ndarray) -> np.ndarray:
         pieces, *tags = rows.T
         embedded = self._piece_embeddings.take(pieces, axis=0).astype(np.float32)
-        embedded *= self._piece_scales.take(pieces)[:, None]
+        embedded *= self._piece_scales[pieces, None]
         embedded += self._position_embeddings[: len(rows)]
         for tag in tags:
             embedded += self._tag_embeddings.take(tag, axis=0)
