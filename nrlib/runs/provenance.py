@@ -12,7 +12,7 @@ from nrlib.runs.results import read_result
 from nrlib.storage.files import DATA, PACKAGE, user_path
 from nrlib.storage.fingerprints import content_fingerprint, digest, parse_cell, source_fingerprint
 
-_BUNDLED = ("models", "papers", "agreement", "unlabelled", "*treebank", "*documents.tsv")  # in data/
+_BUNDLED = ("models", "papers", "agreement", "unlabelled", "*treebank*", "*documents.tsv")  # in data/
 _NO_FILES = ("profile", "device")
 _OUTPUT = "save_"  # starts the name of a setting that says where to write
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from nrlib import NrlibError
+from nrlib import DATA, NrlibError
 from nrlib.runs import load_results, load_table, provenance
 
 FORMAT_1 = Path(__file__).parent.parent / "format_1"
@@ -123,6 +123,11 @@ def test_nrlibs_code_and_the_users_own_modules_count(nrlib, notebook, monkeypatc
         assert f"stale: {words} has changed." in nrlib(*command)[2]
         Path(name).write_text('"""Prose."""\nRATE = 1  # and more')
         assert nrlib(*command)[0] == 0
+
+
+@pytest.mark.parametrize("path", sorted(DATA.iterdir()), ids=lambda path: path.name)
+def test_all_bundled_data_counts_except_results(path):
+    assert provenance._is_not_bundled(path) == (path.name in ("README.md", "results"))
 
 
 def test_a_new_axis_finds_the_old_cell(nrlib, sweep):
