@@ -18,14 +18,16 @@ _STUDIES = {"0": "Kudo: numerical reasoning", "1": "Yoshida and Matsuzaki: parsi
 _OPENING = """\
 # Scorecard
 
-Each row is a claim that a paper makes, with its figure and ours. In brackets is our 95% interval, and
-[one rule](arithmetic.md#intervals-and-verdicts) gives the verdict. A claim that fails at our budget is not thereby
-refuted. The letters stand for the models and data listed under each table, where `small` is
-[our small BART](arithmetic.md#the-small-model). [The questions that we added](#our-own-questions) come last, and the
-[glossary](glossary.md) explains the terms.
+Each row is a claim that a paper makes, with its figure and ours. In brackets is our 95% interval. The
+[glossary](glossary.md) explains the terms, and [the questions that we added](#our-own-questions) come last.
 
-This page is generated from the claims in `data/results/notebooks/`. `python3 run.py refresh 02 12` runs those
-notebooks, and rewrites it.
+The [verdict](arithmetic.md#intervals-and-verdicts) compares the interval with a margin: 3 points, or in notebook 12
+[half the paper's gain](parsing.md#verdicts). It is undecided whatever the interval if neither arm learned the task, or
+if both are near 100%. A claim that fails at our budget is not thereby refuted.
+
+The letters stand for the models and data listed under each table, where `small` is
+[our small BART](arithmetic.md#the-small-model). This page is generated from `data/results/notebooks/`. To update it,
+name the notebooks to run again, as in `python3 run.py refresh 02 12`.
 """
 
 Claims = list[tuple[str, Claim]]  # each with the name of its notebook

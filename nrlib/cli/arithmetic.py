@@ -10,7 +10,12 @@ from nrlib.storage.files import open_text
 
 def add_commands(commands: Commands) -> None:
     generate = commands.add_parser("generate", help="print problems as JSON Lines", allow_abbrev=False)
-    generate.add_argument("--format", choices=["1", "2", "3", "arith"], default="3", help="(default: 3)")
+    generate.add_argument(
+        "--format",
+        choices=["1", "2", "3", "arith"],
+        default="3",
+        help="(default: 3); arith takes only --split, --count and --seed",
+    )
     generate.add_argument("--length", type=int, default=2, help="distractors or hops (default: 2)")
     generate.add_argument("--split", default="train", help="train (default), validation or test")
     generate.add_argument("--count", type=int, default=10, help="how many problems (default: 10)")
