@@ -204,6 +204,13 @@ def test_a_correction_is_learned_saved_and_used_by_the_command(parser, nrlib):
             parser.fine_tuned(trees)
 
 
+def test_a_text_parser_of_format_1_parses_as_it_did_then():
+    old = TextParser.load(Path(__file__).parents[2] / "format_1")
+    tree = old.parse_sentence("新しい定理の証明を読む。")
+    assert tree.heads == [5, 3, 3, 4, 5, 6, -1] and "".join(b.label for b in tree.bunsetsu) == "PAADAID"
+    assert [b.confidence for b in tree.bunsetsu] == pytest.approx([0.79, 0.89, 0.14, 0.37, 0.47, 1, 1], abs=0.02)
+
+
 def test_a_saved_model_is_as_readable_as_any_other_file(parser):
     parser.save("mine.safetensors")
     Path("plain").touch()
