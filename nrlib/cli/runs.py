@@ -3,10 +3,14 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nrlib.cli.common import Commands, positive
 from nrlib.errors import NrlibError
-from nrlib.runs.job import TIME_LIMIT, Job, statuses, unfinished
+from nrlib.runs.defaults import TIME_LIMIT
+
+if TYPE_CHECKING:
+    from nrlib.runs.job import Job
 
 _IF_STALE = {
     "rerun": "if the code or a named file has changed, move the old run to superseded/ and run again",
@@ -48,6 +52,7 @@ def add_commands(commands: Commands) -> None:
 
 def _run(args: argparse.Namespace) -> None:
     from nrlib.runs.folders import EXECUTED, RESULT
+    from nrlib.runs.job import Job, unfinished
     from nrlib.runs.local import run_one
     from nrlib.runs.notebooks import Notebook
 
@@ -88,7 +93,9 @@ def _sweep(args: argparse.Namespace) -> None:
     print(f"Results: {sweep.jobs[0].root}")
 
 
-def _list_cells(jobs: list[Job]) -> None:
+def _list_cells(jobs: list["Job"]) -> None:
+    from nrlib.runs.job import statuses
+
     done = 0
     for job, (progress, changes) in zip(jobs, statuses(jobs), strict=True):
         if changes and job.if_stale != "accept":
@@ -99,8 +106,10 @@ def _list_cells(jobs: list[Job]) -> None:
     print(f"{done} of {len(jobs)} cells are done")
 
 
-def _name_changes(jobs: list[Job]) -> None:
+def _name_changes(jobs: list["Job"]) -> None:
     """Say what a flag is about to rerun or accept. With neither flag, a change is an error of its own."""
+    from nrlib.runs.job import statuses
+
     if not jobs or jobs[0].if_stale == "refuse":
         return
     stale = [status for status in statuses(jobs) if status.changes]

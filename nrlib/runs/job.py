@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from nrlib.errors import NrlibError
 from nrlib.runs import folders, machine
+from nrlib.runs.defaults import TIME_LIMIT
 from nrlib.runs.notebooks import Notebook
 from nrlib.runs.provenance import MadeBy, Survey, code_version
 from nrlib.runs.results import FORMAT_VERSION, UNKNOWN, effective_settings, read_result
@@ -20,8 +21,6 @@ from nrlib.storage import variables
 from nrlib.storage.files import read_json, user_path, write_json
 from nrlib.storage.fingerprints import digest
 from nrlib.storage.stages import StageBusy
-
-TIME_LIMIT = 7 * 24 * 3600.0  # seconds; ends a hang, yet leaves room for the paper profile
 
 IfStale = Literal["refuse", "rerun", "accept"]
 

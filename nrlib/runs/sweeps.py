@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nrlib.errors import NrlibError, unknown
+from nrlib.runs.defaults import TIME_LIMIT
 from nrlib.runs.folders import RESULT
-from nrlib.runs.job import TIME_LIMIT, IfStale, Job
+from nrlib.runs.job import IfStale, Job
 from nrlib.runs.notebooks import Notebook
 from nrlib.runs.results import effective_settings, read_result
 from nrlib.storage.files import read_text

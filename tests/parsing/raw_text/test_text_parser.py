@@ -66,6 +66,11 @@ def test_a_tokenizers_words_hide_no_boundary(parser):
     assert cuts(parser.parse_sentence("点\0と線を結ぶ。"))[-1] == "結ぶ。"
 
 
+@pytest.mark.parametrize("text", ["$n$を自然数とする．", "$a$を実数とする。", "$k$ を整数とする."])
+def test_the_commonest_opening_of_an_exam_problem(parser, text):
+    assert parser.parse_sentence(text).heads == [2, 2, -1]
+
+
 def test_ascii_punctuation_ends_sentences(parser):
     first, second = parser.parse("$a$, $b$ を実数とする. このとき $a+b$ を求めよ.")
     assert cuts(first) == ["$a$, ", "$b$ を", "実数と", "する."] and first.bunsetsu[0].label == "P"
@@ -169,7 +174,7 @@ def test_the_shipped_file_is_small_and_scores_what_its_run_reported(parser):
     gold = [tree for tree in load_treebank("prose") if tree.id.rpartition("-")[0] in run.test_batches]
     found = score_raw(gold, [parser.parse_sentence(tree.text) for tree in gold])
     assert found["head_accuracy"] == pytest.approx(run.prose_head_accuracy, abs=0.5)
-    assert (DATA / "models/text_parser.safetensors").stat().st_size < 30e6
+    assert (DATA / "models/text_parser.safetensors").stat().st_size <= 15e6
 
 
 def test_raw_scores_forgive_other_cuts_only_in_head_accuracy():

@@ -22,7 +22,7 @@ from nrlib.training import Schedule, train
 
 _NEW_PER_BATCH = 4
 _OLD_PER_BATCH = 12  # without these it would forget
-_OLD_TREEBANKS = ("exam", "problems", "prose", "web", "scope")  # the bundled ones in the parser's recipe
+_OLD_TREEBANKS = ("exam", "problems", "prose", "web", "scope")  # the bundled ones that the shipped parser learned
 _LEARNING_RATE = 5e-4
 
 

@@ -11,7 +11,7 @@ from torch.nn import functional
 from nrlib.parsing.raw_text import MAX_DISTANCE, MAX_POSITIONS, ROLE_WIDTH
 from nrlib.parsing.raw_text.vocabulary import PADDING
 from nrlib.parsing.trees import LABELS
-from nrlib.storage.quantisation import quantised, restored
+from nrlib.storage.quantisation import MULTIPLIED_LEVELS, quantised, restored
 
 _IMPOSSIBLE = -1e4  # the score of an arc that points left, or to padding
 _DROPOUT = 0.1
@@ -108,8 +108,7 @@ class Network(nn.Module):
         for name, tensor in self.state_dict().items():
             weight = tensor.float().cpu().numpy()
             if self.is_quantised(name):
-                # Processors without VNNI overflow when they multiply weights of a full 8 bits.
-                levels = 127 if name == "pieces.weight" else 63
+                levels = 127 if name == "pieces.weight" else MULTIPLIED_LEVELS
                 arrays |= quantised(name, weight, levels)
             else:
                 arrays[name] = weight.astype(np.float16)
