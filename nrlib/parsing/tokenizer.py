@@ -83,7 +83,7 @@ def tokenize(chunks: Sequence[str]) -> list[Token]:
             if start == tokens[-1].start:
                 tokens[-1] = tokens[-1]._replace(end=end)
                 continue
-            tokens[-1] = tokens[-1]._replace(end=start)
+            tokens[-1] = tokens[-1]._replace(end=start)  # the shared character goes to this word
         tokens.append(Token(start, end, surface, entry, first in pieces.formulas))
     return tokens
 

@@ -125,7 +125,7 @@ def test_nrlibs_code_and_the_users_own_modules_count(nrlib, notebook, monkeypatc
         assert nrlib(*command)[0] == 0
 
 
-@pytest.mark.parametrize("path", sorted(DATA.iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(DATA.glob("[!.]*")), ids=lambda path: path.name)
 def test_all_bundled_data_counts_except_results(path):
     assert provenance._is_not_bundled(path) == (path.name in ("README.md", "results"))
 

@@ -108,14 +108,17 @@ class Encoder(nn.Module):
         return self.bert.get_input_embeddings().weight
 
     def tokenize(self, morphemes: Text) -> list[str]:
-        """The tokens that BERT reads of a sentence's morphemes, between its [CLS] and [SEP]."""
+        """The tokens that BERT reads of a sentence's morphemes, between its [CLS] and [SEP].
+
+        The unknown token is given as [UNK], the paper's name for it, whatever the encoder calls it.
+        """
         tokens = []
         for morpheme in morphemes:
             if morpheme.is_formula:
                 tokens += self.formulas.tokens(morpheme.text)
             else:
                 tokens += self.tokenizer.convert_ids_to_tokens(self._subword_ids(morpheme.text))
-        return tokens
+        return ["[UNK]" if token == self.tokenizer.unk_token else token for token in tokens]
 
     def size(self, morphemes: Text) -> int:
         """The number of tokens that `tokenize` gives for these morphemes, found more quickly."""

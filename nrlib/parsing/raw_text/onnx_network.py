@@ -88,7 +88,8 @@ class OnnxNetwork:
         as_head, as_dependent = by_role[0], by_role[1:]
         products = (as_dependent @ as_head.T).transpose(1, 2, 0)
         distance = among - among[:, None]
-        return products / ROLE_WIDTH**0.5 + self._distance_bias.take(distance, axis=0, mode="clip")
+        bias = self._distance_bias.take(distance, axis=0, mode="clip")  # clipped to 0 and to MAX_DISTANCE
+        return products / ROLE_WIDTH**0.5 + bias
 
     def _run(self, rows: np.ndarray) -> np.ndarray:
         pieces, *tags = rows.T

@@ -1,5 +1,7 @@
 import pytest
 import torch
+from tokenizers import Tokenizer, models
+from transformers import PreTrainedTokenizerFast
 
 from nrlib import NrlibError
 from nrlib.parsing import Adaptation, Encoder, MaskedModel, Parser, Sentence, analyse, load_treebank, split_texts
@@ -92,3 +94,11 @@ def test_exprbert_tells_formulas_apart_from_the_start_and_a_high_rate_does_not_u
     assert start[1] < 0.95 < start[0]
     Adaptation(epochs=10, learning_rate=1e-2, device="cpu").adapt(model, texts, texts)
     assert cosines_of_alike_and_unlike() == pytest.approx(start, abs=0.02)
+
+
+def test_an_unknown_word_and_a_formula_show_as_one_token_whatever_its_name():
+    backend = Tokenizer(models.Unigram([(piece, -1.0) for piece in ("<pad>", "<unk>", "<s>", "</s>", "と")], unk_id=1))
+    special = {"pad_token": "<pad>", "unk_token": "<unk>", "cls_token": "<s>", "sep_token": "</s>"}
+    tiny = Encoder.build("tiny")
+    encoder = Encoder(tiny.bert, PreTrainedTokenizerFast(tokenizer_object=backend, **special), tiny.recipe)
+    assert encoder.tokenize(analyse("$x$と猫")) == ["[UNK]", "と", "[UNK]"]
