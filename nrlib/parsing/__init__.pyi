@@ -1,6 +1,7 @@
 from .biaffine.adaptation import Adaptation as Adaptation
 from .biaffine.adaptation import split_texts as split_texts
 from .biaffine.comparison import StoredParses as StoredParses
+from .biaffine.comparison import encoder_name as encoder_name
 from .biaffine.encoder import Encoder as Encoder
 from .biaffine.mlm import MaskedModel as MaskedModel
 from .biaffine.mlm_setup import MlmSetup as MlmSetup

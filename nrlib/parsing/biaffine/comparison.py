@@ -17,6 +17,12 @@ from nrlib.parsing.trees import Sentence, Treebank
 from nrlib.stats import Estimate
 
 
+def encoder_name(name: str, layers: int) -> str:
+    """An encoder as a verdict names it, from a run's `encoder` and its `layers`, where 0 means all."""
+    short = PurePath(name).name
+    return f"{layers} layers of {short}" if layers else short
+
+
 class Setting(NamedTuple):
     """A row of Table 3, by the parameters of notebook 12."""
 
@@ -167,10 +173,7 @@ class StoredParses:
     def conditions(self) -> str:
         """In words, the runs' encoder and test set, which a verdict must name."""
         runs = self._runs()
-        encoders = [
-            f"{layers} layers of {PurePath(name).name}" if layers else PurePath(name).name
-            for name, layers in zip(runs.encoder, runs.layers, strict=True)
-        ]
+        encoders = [encoder_name(name, layers) for name, layers in zip(runs.encoder, runs.layers, strict=True)]
         test_set = _TEST_SETS.get(self._math_corpus, f"tested on {PurePath(self._math_corpus).name}")
         return f"{_each(encoders)}, {test_set}"
 
